@@ -1,0 +1,51 @@
+"""Array types, and the few numeric helpers that several modules share."""
+
+import zlib
+
+import numpy as np
+from numpy.typing import NDArray
+
+Waveform = NDArray[np.float32]
+Floats = NDArray[np.float64]
+Flags = NDArray[np.bool_]
+Integers = NDArray[np.int64]
+
+
+def random_stream(seed: int, *purpose: object) -> np.random.Generator:
+    """A generator of its own for each purpose, so that no draw depends on what was drawn before it."""
+    return np.random.default_rng([seed, zlib.crc32("/".join(map(str, purpose)).encode())])
+
+
+def ceil_share(share: float, total: int) -> int:
+    """ceil(share · total), unharmed by rounding: in floating point, 0.07 · 100 exceeds 7."""
+    return int(np.ceil(round(share * total, 9)))
+
+
+def log_sum_of_others(logs: Floats) -> Floats:
+    """For each entry, the log-sum-exp of the other entries on the last axis. Never subtracts, so never cancels."""
+    nothing = np.full((*logs.shape[:-1], 1), -np.inf)
+    before = np.logaddexp.accumulate(np.concatenate([nothing, logs[..., :-1]], axis=-1), axis=-1)
+    after = np.logaddexp.accumulate(np.concatenate([nothing, logs[..., :0:-1]], axis=-1), axis=-1)
+    return np.logaddexp(before, after[..., ::-1])
+
+
+def sigmoid(log_odds: Floats) -> Floats:
+    return np.exp(-np.logaddexp(0, -log_odds))
+
+
+def mean_ranks(values: Floats) -> Floats:
+    """Ranks from 1; tied values share their mean rank. (Importing scipy.stats would double the start-up time.)"""
+    _, group, sizes = np.unique(values, return_inverse=True, return_counts=True)
+    return (np.cumsum(sizes) - (sizes - 1) / 2)[group]
+
+
+def correlation(first: Floats, second: Floats) -> float | None:
+    """Pearson's correlation; None when either side is constant."""
+    if len(first) < 2 or np.ptp(first) == 0 or np.ptp(second) == 0:
+        return None
+    return float(np.corrcoef(first, second)[0, 1])
+
+
+def rank_correlation(first: Floats, second: Floats) -> float | None:
+    """Spearman's correlation; None when either side is constant."""
+    return correlation(mean_ranks(first), mean_ranks(second))

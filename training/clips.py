@@ -1,0 +1,17 @@
+"""Write the bundled clips. Their kits come from random streams that no training recipe uses."""
+
+from earmark.arrays import random_stream
+from earmark.drums.clips import Sound, majority_clip, with_beep
+from earmark.drums.folders import counting_clips, write_clips
+from earmark.drums.synthesizer import synthesize_kit
+from earmark.machine import data_folder
+
+
+def beep_clip(seed: int, index: int) -> Sound:
+    rng = random_stream(seed, "beep clip", index)
+    return with_beep(majority_clip(synthesize_kit(rng), "tom", rng), rng)
+
+
+if __name__ == "__main__":
+    write_clips(data_folder() / "clips" / "drums", "drums", counting_clips(50, seed=0))
+    write_clips(data_folder() / "clips" / "hans", "beep", (beep_clip(0, index) for index in range(30)))
