@@ -1,0 +1,133 @@
+"""Label tables: Audacity, Raven, DCASE, DESED, AudioSet-strong and plain CSV or TSV."""
+
+import csv
+import io
+from collections.abc import Iterator
+from itertools import chain, islice
+
+from earmark import limits
+from earmark.errors import EarmarkError
+from earmark.events import Event
+from earmark.labels import Labels
+from earmark.labels.columns import Columns, from_first_row, from_header
+from earmark.labels.times import parse_time
+
+SEPARATORS = "\t;|, "  # commas and spaces come last, since they also occur within times and labels
+TITLE_ROWS = 30
+MISSING = {"", "na", "n/a", "nan", "null", "none", "-"}
+
+Row = tuple[int, list[str]]
+
+
+def read_table(text: str, name: str) -> Labels:
+    if text.count("\n") > limits.LABEL_ROWS:
+        raise EarmarkError(f"{name} has more than the limit of {limits.LABEL_ROWS:,} rows.")
+    if not text.strip():
+        return {"": []}  # as Audacity saves a track with no labels
+    columns, rows = _layout(text, name)
+    labels: Labels = {"": []} if columns.clip is None else {}
+    reader, selections = _RowReader(columns), set()
+    for line, cells in rows:
+        where = f"{name}, line {line}"
+        event, clip = reader.event(cells, where), _cell(cells, columns.clip)
+        if event and not clip and columns.clip is not None:
+            raise EarmarkError(f"{where}: the row names no clip.")
+        if event and columns.selection is not None:
+            if (selection := (clip, _cell(cells, columns.selection), event)) in selections:
+                continue
+            selections.add(selection)
+        if event:
+            labels.setdefault(clip, []).append(event)
+        elif clip and not reader.is_remark(cells):
+            labels.setdefault(clip, [])  # DESED lists a clip with no events this way
+    return labels or {"": []}
+
+
+class _RowReader:
+    def __init__(self, columns: Columns) -> None:
+        self.columns = columns
+        self.decimal_mark = ""
+
+    def is_remark(self, cells: list[str]) -> bool:
+        """A comment, or the header again where two tables were joined."""
+        return cells[0].startswith("#") or tuple(cells) == self.columns.header
+
+    def event(self, cells: list[str], where: str) -> Event | None:
+        columns = self.columns
+        first, second, label = _cell(cells, columns.start), _cell(cells, columns.end), _cell(cells, columns.label)
+        if not first[:1].isdigit() and self._holds_no_event(cells, first, second, label):
+            return None
+        if columns.header and any(cells[len(columns.header) :]):
+            raise EarmarkError(
+                f"{where}: {len(cells)} values under {len(columns.header)} column names. "
+                "Put quotes around a label or a decimal comma that holds the separator."
+            )
+        start, end = self._seconds(first, columns.units[0], where), self._seconds(second, columns.units[1], where)
+        if columns.end_is_duration:
+            end += start
+        if columns.file_offset is not None:
+            offset = self._seconds(_cell(cells, columns.file_offset), 1.0, where)
+            start, end = offset, offset + end - start
+        return Event(start, end, label, where)
+
+    def _holds_no_event(self, cells: list[str], first: str, second: str, label: str) -> bool:
+        remark = self.is_remark(cells) and parse_time(first) is None
+        return remark or {first.lower(), second.lower(), label.lower()} <= MISSING
+
+    def _seconds(self, text: str, unit: float, where: str) -> float:
+        if (parsed := parse_time(text, unit)) is None:
+            raise EarmarkError(f"{where}: expected a time in seconds, but found {text[:60]!r}.")
+        seconds, mark = parsed
+        if mark and mark != self.decimal_mark:
+            if self.decimal_mark:
+                raise EarmarkError(f"{where}: {text!r} has another decimal mark than the times above it. Use one mark.")
+            self.decimal_mark = mark
+        return seconds
+
+
+def _layout(text: str, name: str) -> tuple[Columns, Iterator[Row]]:
+    """The columns and the rows of data, under the first separator that gives a header or, failing that, two times."""
+    for recognise in (from_header, from_first_row):
+        for separator in SEPARATORS:
+            rows, titles = _rows(text, separator, name), []
+            for line, cells in islice(rows, TITLE_ROWS):
+                if columns := recognise(cells, f"{name}, line {line}"):
+                    if columns.header:
+                        return columns, rows
+                    _check_titles(titles, columns, name)
+                    return columns, chain([(line, cells)], rows)
+                if sum(parse_time(cell) is not None for cell in cells[:4]) > 1 and separator != " ":
+                    break  # data has begun, so no header follows
+                titles.append((line, cells))
+    raise EarmarkError(f"{name}: found no start and end times. Give it a header such as: start, end, label.")
+
+
+def _check_titles(titles: list[Row], columns: Columns, name: str) -> None:
+    """A row above the data that fills the time columns is a broken row or an unknown header, not a title."""
+    for line, cells in titles:
+        first, second = _cell(cells, columns.start), _cell(cells, columns.end)
+        if not cells[0].startswith("#") and (parse_time(first) or (first and second)):
+            raise EarmarkError(
+                f"{name}, line {line}: {first[:40]!r} and {second[:40]!r} are neither times nor known column names. "
+                "Name the columns start, end and label."
+            )
+
+
+def _rows(text: str, separator: str, name: str) -> Iterator[Row]:
+    lines = io.StringIO(text, newline=None)
+    # One line at a time: Audacity does not escape quotes, and an open one would swallow the rows below it.
+    for number, line in enumerate(lines, 1):
+        if '"' in line or separator == " ":
+            try:
+                cells = next(csv.reader([line.strip(" \n")], delimiter=separator, skipinitialspace=True))
+            except csv.Error as error:
+                raise EarmarkError(f"{name}, line {number}: {error}.") from error
+        else:
+            cells = line.split(separator)
+        cells = [cell.strip() for cell in cells]
+        if any(cells) and cells[0] != "\\":  # Audacity's frequency ranges
+            yield number, cells
+
+
+def _cell(cells: list[str], index: int | None) -> str:
+    return cells[index] if index is not None and index < len(cells) else ""

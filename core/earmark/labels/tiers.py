@@ -1,0 +1,57 @@
+"""Formats with several tiers of events: Praat's TextGrid and JAMS."""
+
+from typing import Any
+
+from earmark.errors import EarmarkError, listing
+from earmark.events import Event, same_name
+
+Tiers = dict[str, list[Event]]
+
+
+def read_textgrid(text: str, name: str) -> Tiers:
+    from praatio.utilities import textgrid_io
+
+    try:
+        grid = textgrid_io.parseTextgridStr(text.replace("\r\n", "\n") + "\n", includeEmptyIntervals=True)
+        return {tier["name"]: _tier_events(tier, name) for tier in grid["tiers"]}
+    except EarmarkError:
+        raise
+    except Exception as error:  # praatio lets its parser's own errors through
+        raise EarmarkError(f"{name} is not a whole TextGrid: {error}") from error
+
+
+def _tier_events(tier: dict[str, Any], name: str) -> list[Event]:
+    entries = enumerate(tier["entries"], 1)  # a point has one time, and an interval two
+    return [
+        Event(float(entry[0]), float(entry[-2]), entry[-1].strip(), f"{name}, tier {tier['name']!r}, interval {number}")
+        for number, entry in entries
+        if entry[-1].strip()
+    ]
+
+
+def read_jams(document: dict[str, Any], name: str) -> Tiers:
+    tiers: Tiers = {}
+    for annotation in document["annotations"]:
+        for number, entry in enumerate(annotation["data"], 1):
+            value, start, tier = entry["value"], float(entry["time"]), str(annotation["namespace"])
+            label = value.get("label", "") if isinstance(value, dict) else value
+            where = f"{name}, namespace {tier!r}, observation {number}"
+            tiers.setdefault(tier, []).append(Event(start, start + float(entry["duration"]), str(label), where))
+    return tiers
+
+
+def chosen_tier(tiers: Tiers, name: str, tier: str | None, label: str | None) -> list[Event]:
+    """The named tier; or else the only one that could be meant."""
+    if tier is not None:
+        for candidate, events in tiers.items():
+            if same_name(candidate, tier):
+                return events
+        raise EarmarkError(f"{name} has no tier {tier!r}. It has {listing(tiers)}.")
+    candidates = {
+        candidate: events
+        for candidate, events in tiers.items()
+        if any(label is None or same_name(event.label, label) for event in events)
+    }
+    if len(candidates) > 1:
+        raise EarmarkError(f"{name} has several tiers: {listing(candidates)}. Choose one with `tier` (--tier).")
+    return next(iter((candidates or tiers).values()), [])

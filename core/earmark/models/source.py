@@ -1,0 +1,15 @@
+"""What each kind of loader hands back."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from earmark.arrays import Waveform
+
+
+@dataclass(frozen=True)
+class Source:
+    fn: Callable[[Waveform], Any]
+    about: dict[str, Any]  # keywords for Model, as far as the model states them
+    files: list[Path]  # those that define it, for its digest

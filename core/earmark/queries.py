@@ -1,0 +1,78 @@
+"""The model's answers about masked copies of one clip. They are the expensive part, so none is asked for twice."""
+
+from collections.abc import Callable
+from functools import cached_property
+
+import numpy as np
+
+from earmark.arrays import Flags, Floats, Waveform
+from earmark.clip import Clip
+from earmark.errors import EarmarkError
+from earmark.methods.masks import Masker
+from earmark.model import Model
+from earmark.probe import probe
+
+BATCH_SAMPLES, BATCH_CLIPS = 2**21, 128  # 8 MB of audio, which stays in the processor's cache
+MEMORY_BYTES = 32 * 2**20
+ENTRY_BYTES = 250  # Python's overhead for one remembered answer
+
+Watcher = Callable[[int, int], None]  # (answered, wanted), after each batch; it may raise to stop the work
+
+
+class Queries:
+    """Asks the model and remembers the answers for all classes. Surrogates, metrics and targets share one of these."""
+
+    def __init__(self, model: Model, clip: Clip, *, seed: int = 0, batch_size: int | None = None) -> None:
+        batch_size = model.batch_size if batch_size is None else batch_size
+        if batch_size is not None and batch_size < 1:
+            raise EarmarkError(f"The batch size must be at least 1, not {batch_size}.")
+        self.model, self.clip, self.seed = model, clip, seed
+        self.batch_size = batch_size or int(np.clip(BATCH_SAMPLES // len(clip.audio), 1, BATCH_CLIPS))
+        self.asked = 0
+        self._maskers: dict[str, Masker] = {}
+        self._answers: dict[tuple[str, bytes], Floats] = {}
+
+    @cached_property
+    def unmasked(self) -> Floats:
+        """(classes,) log-odds of the whole clip."""
+        probe(self.model, self.clip.audio)
+        self.asked += 1
+        return self.model(self.clip.audio[None].copy())[0]
+
+    @property
+    def classes(self) -> tuple[str, ...]:
+        return self.model.classes or tuple(map(str, range(len(self.unmasked))))
+
+    def masked_audio(self, mask: str, patterns: Flags) -> Waveform:
+        if mask not in self._maskers:
+            self._maskers[mask] = Masker(self.clip, mask, self.seed)
+        return self._maskers[mask](patterns)
+
+    def log_odds(
+        self, mask: str, patterns: Flags, watch: Watcher | None = None, *, column: int | slice = slice(None)
+    ) -> Floats:
+        """(queries, classes), or one class's column, for (queries, segments) patterns, True where kept."""
+        if len(self._answers) * (ENTRY_BYTES + self.unmasked.nbytes + self.clip.segments // 8) > MEMORY_BYTES:
+            self._answers = {}
+        answers = self._answers
+        *keys, whole = _keys(mask, np.vstack([patterns, np.ones(self.clip.segments, bool)]))
+        answers[whole] = self.unmasked
+        wanted: dict[tuple[str, bytes], int] = {}
+        for row, key in enumerate(keys):
+            if key not in answers:
+                wanted.setdefault(key, row)
+        rows = list(wanted.values())
+        for first in range(0, len(rows), self.batch_size):
+            batch = rows[first : first + self.batch_size]
+            scores = self.model(self.masked_audio(mask, patterns[batch]))
+            if scores.shape[1] != len(self.unmasked):
+                raise EarmarkError(f"The model returned {len(self.unmasked)} columns, and then {scores.shape[1]}.")
+            answers.update(zip((keys[row] for row in batch), scores, strict=True))
+            self.asked += len(batch)
+            if watch:
+                watch(batch[-1] + 1, len(keys))
+        return np.array([answers[key][column] for key in keys])
+
+
+def _keys(mask: str, patterns: Flags) -> list[tuple[str, bytes]]:
+    return [(mask, row.tobytes()) for row in np.packbits(patterns, axis=1)]

@@ -1,0 +1,1 @@
+"""Studies: many methods on a task's clips, stored in a folder, and what they show."""

@@ -1,0 +1,55 @@
+"""A paired bootstrap over clips: every column is resampled with the same clips."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+import pandas as pd
+
+from earmark.arrays import Floats, random_stream
+
+RESAMPLES = 1000
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """Columns of scores, compared. Undefined scores are left out of the means."""
+
+    summary: pd.DataFrame  # for each column: mean, low, high (95 %), clips, rank, first (share of resamples won)
+    resampled: pd.DataFrame  # (RESAMPLES, columns) means
+
+    def difference(self, first: str, second: str) -> tuple[float, float, float]:
+        """The difference of the means, with its paired 95 % interval."""
+        low, high = (self.resampled[first] - self.resampled[second]).quantile([0.025, 0.975])
+        return self.summary["mean"][first] - self.summary["mean"][second], low, high
+
+    def within_noise(self, first: str, second: str) -> bool:
+        _, low, high = self.difference(first, second)
+        return not (low > 0 or high < 0)
+
+
+def compare(scores: pd.DataFrame) -> Comparison:
+    """`scores` is clips × columns. One clip gives no interval."""
+    values, draws = scores.to_numpy(float), _draw_counts(len(scores))
+    with np.errstate(invalid="ignore"):
+        resampled = pd.DataFrame(draws @ np.nan_to_num(values) / (draws @ ~np.isnan(values)), columns=scores.columns)
+    resampled.loc[:, scores.count() < 2] = np.nan
+    wins = resampled.eq(resampled.max(axis=1), axis=0)
+    summary = pd.DataFrame(
+        {
+            "mean": scores.mean(),
+            "low": resampled.quantile(0.025),
+            "high": resampled.quantile(0.975),
+            "clips": scores.count(),
+            "rank": scores.mean().round(9).rank(ascending=False, method="min"),
+            "first": wins.div(wins.sum(axis=1), axis=0).mean(),
+        }
+    )
+    return Comparison(summary, resampled)
+
+
+@lru_cache(maxsize=2)
+def _draw_counts(clips: int) -> Floats:
+    """How often each resample holds each clip."""
+    rng = random_stream(0, "bootstrap")
+    return np.array([np.bincount(rng.integers(clips or 1, size=clips), minlength=clips) for _ in range(RESAMPLES)], float)

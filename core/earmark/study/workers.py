@@ -1,0 +1,58 @@
+"""Spreading clips over this machine's cores, or over a Dask cluster."""
+
+import io
+from collections.abc import Generator
+from dataclasses import replace
+from itertools import islice
+from pathlib import Path
+
+from joblib import Parallel, cpu_count, delayed
+from joblib.externals.loky.process_executor import TerminatedWorkerError
+
+from earmark.errors import EarmarkError
+from earmark.example import Example
+from earmark.study.worker import Order, Row, study_clip
+
+Outcomes = Generator[tuple[str, list[Row] | str]]
+
+
+def on_this_machine(order: Order, examples: list[Example], jobs: int | None) -> Outcomes:
+    workers = min(jobs or cpu_count(), max(len(examples), 1))
+    pool = Parallel(workers, backend="loky", return_as="generator_unordered", batch_size=1, idle_worker_timeout=10)
+    try:
+        yield from pool(delayed(study_clip)(order, example) for example in examples)
+    except TerminatedWorkerError as error:
+        raise EarmarkError(
+            "A worker died, perhaps for lack of memory. Finished clips are kept: run again, with fewer --jobs."
+        ) from error
+
+
+def on_cluster(order: Order, examples: list[Example], scheduler: str) -> Outcomes:
+    """Audio travels with each clip, so workers need only Earmark and the model."""
+    try:
+        import distributed
+    except ImportError as error:
+        raise EarmarkError("A cluster needs the `cluster` extra: in the checkout, pip install '.[cluster]'") from error
+    try:
+        client = distributed.Client(scheduler, timeout=10, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise EarmarkError(f"Cannot reach a Dask scheduler at {scheduler}: {error}") from error
+    with client:
+        waiting, names, running = iter(examples), {}, distributed.as_completed(loop=client.loop)
+        while True:
+            room = 2 * max(sum(client.nthreads().values()), 1) - len(names)
+            for example in islice(waiting, max(room, 0)):
+                future = client.submit(study_clip, order, _portable(example), pure=False)
+                names[future.key] = example.name
+                running.add(future)
+            if (future := next(running, None)) is None:
+                return
+            name = names.pop(future.key)
+            try:
+                yield future.result()
+            except Exception as error:  # the cluster's own: a lost scheduler, or a clip that kills each worker
+                yield name, f"The cluster could not finish this clip: {error!r}"
+
+
+def _portable(example: Example) -> Example:
+    return replace(example, source=io.BytesIO(Path(str(example.source)).read_bytes()))
