@@ -43,11 +43,6 @@ class Task:
         except (EarmarkError, OSError, ValueError, RuntimeError) as error:
             raise EarmarkError(f"{path}: {str(error).rstrip('.')}.") from error
 
-    @property
-    def reference(self) -> str:
-        """How a command line names this task."""
-        return self.path.stem if bundled_tasks().get(self.path.stem) == self.path else str(self.path)
-
     @cached_property
     def clips(self) -> list[str]:
         names = [name for name in self._recordings if not self.file.only_labelled or self._marked(self._events(name))]

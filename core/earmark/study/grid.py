@@ -30,6 +30,10 @@ def sampling_title(name: str) -> str:
     return f"{cell[0]:g} %, window {cell[1]}" if cell else name
 
 
+def cell_text(metric: str, value: float) -> str:
+    return "" if pd.isna(value) else f"{value:.2f}" if metric == "auc" else f"{value:.1f}"
+
+
 def grid_headline(grid: pd.DataFrame, metric: str) -> str:
     cells = grid.stack().dropna()
     if cells.empty:

@@ -69,6 +69,23 @@ class Rankings:
         table = pd.concat([table, self.controls[["mean"]].dropna().rename(columns={"mean": "auc"})])
         return table.rename_axis("system")
 
+    def bars(self, ff: str) -> dict[str, pd.DataFrame]:
+        """Bootstrap summaries of AUC, with the controls, and of one FF, in one order. Undefined metrics are left out."""
+        tables = {"auc": pd.concat([self.comparison("auc").summary, self.controls]), ff: self.comparison(ff).summary}
+        order = self.table().index
+        return {metric: table.reindex(order) for metric, table in tables.items() if table["mean"].notna().any()}
+
+    def caveats(self) -> list[str]:
+        """Counts of the clips that are misclassified, or left out of means."""
+        clips, facts = len(self.study.clips), self.study.clip_facts
+        undefined = clips - int(self.comparisons["auc"].summary["clips"].min())
+        counts = {
+            "are misclassified, and stay in the means": int((~facts["recognised"]).sum()),
+            "lack an AUC for at least one system, and are left out of its mean": undefined,
+        }
+        sentences = [f"{count} of {clips} clips {what}." for what, count in counts.items() if count]
+        return sentences + [f"{len(self.study.failed)} more failed."] * bool(self.study.failed)
+
     def headline(self, ff: str) -> str:
         by_auc, by_ff, clips = self.best("auc"), self.best(ff), len(self.study.clips)
         opening = f"Over {clips} clip{'' if clips == 1 else 's'}"

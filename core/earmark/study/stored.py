@@ -42,12 +42,6 @@ class Study:
         self.failed = self.manifest.failed
         self.clips = sorted(self.manifest.clips.keys() - self.failed.keys())
 
-    @property
-    def reference(self) -> str:
-        """How a command line names this study."""
-        path = self.folder.path.resolve()
-        return path.name if bundled_studies().get(path.name) == path else str(path)
-
     @cached_property
     def systems(self) -> dict[str, Method]:
         """The methods to rank, by name: all but the grid's single cells, unless there is nothing else."""

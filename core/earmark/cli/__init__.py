@@ -1,0 +1,45 @@
+"""The `earmark` command. Commands import the library inside their bodies, so that --help answers at once."""
+
+import sys
+
+import typer
+
+from earmark.cli import explain, export, folders, serve, study
+from earmark.errors import EarmarkError
+
+INTERRUPTED = 130
+
+app = typer.Typer(
+    help="See when in a clip an audio classifier found its evidence, and whether to believe it.",
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+app.command("app")(serve.serve)
+app.command()(explain.explain)
+app.command()(study.study)
+app.command()(folders.init)
+app.command()(folders.drum_clips)
+app.add_typer(export.app, name="export")
+
+
+def main() -> None:
+    """A user's mistake ends in one line on standard error."""
+    try:
+        status = app(sys.argv[1:] or ["--help"], prog_name="earmark", standalone_mode=False)
+    except (EarmarkError, OSError) as error:
+        status = _fail(str(error), 1)
+    except MemoryError:
+        status = _fail("Out of memory. Choose a shorter excerpt, or fewer samples.", 1)
+    except typer.TyperException as error:
+        status = _fail(f"{error.format_message()} See --help.", 2)
+    except (KeyboardInterrupt, typer.Abort):
+        status = INTERRUPTED
+    if status == INTERRUPTED:
+        _fail("Interrupted. What was finished is kept; the same command resumes a study.", status)
+    sys.exit(status)
+
+
+def _fail(message: str, status: int) -> int:
+    print("earmark:", " ".join(message.split()), file=sys.stderr)
+    return status

@@ -1,0 +1,23 @@
+"""Options that several commands share."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+ModelName = Annotated[str, Option("--model", help="A bundled name, FILE.onnx, FILE.py:NAME or hf:ID.")]
+Outputs = Annotated[str | None, Option(help="logits, log-odds or probabilities, if the model does not say.")]
+SampleRate = Annotated[int | None, Option(help="The model's rate in Hz, if it does not say.")]
+Word = Annotated[str | None, Option(help="The word to spot with a speech recogniser.")]
+Target = Annotated[str | None, Option(help="The class to explain, by name or index.")]
+LabelFile = Annotated[Path | None, Option("--labels", help="Ground-truth events, in any supported format.")]
+Label = Annotated[str | None, Option(help="Which events are the ground truth.")]
+Mask = Annotated[str | None, Option(help="What hides a segment, such as zeros or noise.")]
+Sampling = Annotated[str | None, Option(help="Such as onsets, pooled, or a percentage and window like p20w3.")]
+Surrogate = Annotated[str | None, Option(help="Such as effect, lr, shap, rf or tree-shap.")]
+Samples = Annotated[int | None, Option(help="Masked copies to ask about. [default: set by the sampling]")]
+Seed = Annotated[int, Option(help="The same seed gives the same result.")]
+Start = Annotated[float | None, Option(help="Start of an excerpt, in seconds.")]
+End = Annotated[float | None, Option(help="End of an excerpt, in seconds.")]
+Width = Annotated[str, Option(help="Figure width in columns: one or two.")]
+TaskFiles = Annotated[list[Path] | None, Option("--task", help="A task file of your own. May be repeated.")]

@@ -1,0 +1,52 @@
+"""`earmark app`."""
+
+import contextlib
+import socket
+import threading
+from importlib import import_module
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from earmark.cli import options
+from earmark.errors import EarmarkError
+
+
+def serve(
+    port: Annotated[int | None, Option(min=1, max=65535, help="[default: 8501, or the next free one]")] = None,
+    task: options.TaskFiles = None,
+    study: Annotated[list[Path] | None, Option(help="A study folder of your own. May be repeated.")] = None,
+) -> None:
+    """Open the explorer in a browser. It listens on this machine only."""
+    from earmark.machine import app_folder
+
+    if task:
+        from earmark.catalog import Catalog
+
+        Catalog(task)  # a mistake is better reported here than in the browser
+    if study:
+        from earmark.study.stored import load_study
+
+        list(map(load_study, study))
+    if port:
+        _check_free(port)
+    from streamlit.web import cli
+
+    named = [f"--task={path}" for path in task or []] + [f"--study={path}" for path in study or []]
+    threading.Thread(target=_preload, daemon=True).start()
+    flags = [f"--server.port={port}"] if port else []
+    cli.main(["run", str(app_folder() / "app.py"), *flags, "--", *named], prog_name="streamlit")
+
+
+def _check_free(port: int) -> None:
+    try:
+        socket.create_server(("127.0.0.1", port)).close()
+    except OSError as error:
+        raise EarmarkError(f"Port {port} is not available. Choose another with --port.") from error
+
+
+def _preload() -> None:
+    """Use the time that the browser takes to open. The page imports these again, and reports any failure."""
+    with contextlib.suppress(ImportError):
+        import_module("earmark.models.onnx_file")

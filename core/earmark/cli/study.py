@@ -1,0 +1,54 @@
+"""`earmark study`."""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from earmark.cli import options
+from earmark.cli.progress import progress_bar
+from earmark.errors import EarmarkError
+
+
+def study(
+    task: Annotated[str, Argument(help="A task file, or a bundled task such as drums.")],
+    out: Annotated[Path, Option(help="The study's folder. A second run resumes it.")],
+    clips: Annotated[int | None, Option(help="Only the first N clips.")] = None,
+    samples: Annotated[int, Option(help="For the paper's grid; the default method keeps its own budget.")] = 3000,
+    jobs: Annotated[int | None, Option(help="Worker processes. [default: all cores]")] = None,
+    mask: Annotated[list[str] | None, Option(help="Only this mask of the grid. May be repeated.")] = None,
+    sampling: Annotated[list[str] | None, Option(help="Only this sampling, such as pooled or p20w3. Likewise.")] = None,
+    surrogate: Annotated[list[str] | None, Option(help="Only this surrogate. Likewise.")] = None,
+    paper: Annotated[bool, Option(help="Run the paper's grid.")] = True,
+    default: Annotated[bool, Option(help="Run the default method.")] = True,
+    seed: options.Seed = 0,
+    scheduler: Annotated[str | None, Option(help="The address of a Dask scheduler to run on.")] = None,
+    overwrite: Annotated[bool, Option("--overwrite", help="Replace the study that the folder holds.")] = False,
+) -> None:
+    """Explain and score every clip of a task with many methods, and print how they rank."""
+    from earmark.assessment import metric_name
+    from earmark.export.record import command_line
+    from earmark.study.rankings import Rankings
+    from earmark.study.runner import run_study
+    from earmark.task import bundled_tasks, load_task
+
+    loaded = load_task(task)
+    for sentence in loaded.unmatched:
+        print(sentence, file=sys.stderr)
+    with progress_bar("Clips") as advance:
+        done = run_study(
+            loaded, out, clips=clips, samples=samples, masks=mask, samplings=sampling, surrogates=surrogate, paper=paper,
+            default=default, seed=seed, jobs=jobs, scheduler=scheduler, overwrite=overwrite, progress=advance,
+        )  # fmt: skip
+    if done.clips:
+        rankings = Rankings(done)
+        print(rankings.table().rename(columns=metric_name).rename_axis(None).to_string(float_format="%.3f", na_rep="-"))
+        print(*rankings.caveats(), sep="\n")
+        print("To explore it:", command_line("app", task=None if task in bundled_tasks() else task, study=out))
+    reasons = set(done.failed.values())
+    for name, reason in done.failed.items() if len(reasons) > 1 or done.clips else ():
+        print(f"{name} failed: {reason}", file=sys.stderr)
+    if done.failed:
+        shared = f": {reasons.pop()}" if len(reasons) == 1 and not done.clips else ". A second run retries them."
+        raise EarmarkError(f"{len(done.failed)} of {len(done.manifest.clips)} clips failed{shared}")

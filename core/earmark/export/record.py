@@ -1,0 +1,42 @@
+"""The record that every export carries."""
+
+import json
+import shlex
+from collections.abc import Sequence
+from dataclasses import dataclass
+from importlib.metadata import version
+from pathlib import Path
+
+from earmark.errors import EarmarkError, listing
+
+
+@dataclass(frozen=True)
+class Record:
+    command: str
+    settings: object  # anything that JSON can hold
+
+    def __str__(self) -> str:
+        settings = json.dumps(self.settings, ensure_ascii=False)
+        return f"Made with Earmark {version('earmark')}\nCommand: {self.command}\nSettings: {settings}"
+
+
+def command_line(*words: str, **options: object) -> str:
+    """None and False leave an option out, True makes it a flag, and a list repeats it."""
+    parts = ["earmark", *words]
+    for key, given in options.items():
+        for value in given if isinstance(given, list) else [given]:
+            if value is not None and value is not False:
+                parts += [f"--{key.replace('_', '-')}", *([] if value is True else [str(value)])]
+    return shlex.join(parts)
+
+
+def shareable(path: Path) -> str:
+    """A path fit for a published file: from the working folder, or else the bare name. Never the user's home."""
+    path = path.resolve()
+    return path.relative_to(Path.cwd()).as_posix() if path.is_relative_to(Path.cwd()) else path.name
+
+
+def file_kind(name: str | Path, kinds: Sequence[str]) -> str:
+    if (kind := Path(name).suffix.lower().removeprefix(".")) not in kinds:
+        raise EarmarkError(f"Cannot export this as {Path(name).name!r}. End the name in one of {listing(kinds)}.")
+    return kind

@@ -1,0 +1,53 @@
+"""A scene as an MP4, with sound and a moving playhead."""
+
+import io
+import math
+
+import av
+import numpy as np
+import soxr
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+
+from earmark.audio import audio_frame
+from earmark.export.record import Record
+from earmark.figures.printed_overlays import overlay_figure
+from earmark.figures.printing import print_style
+from earmark.figures.scene import Scene
+
+FRAME_RATE, SOUND_RATE = 25, 48000
+INCHES, DPI = 6.4, 200  # 1280 pixels wide
+INK, PLAYHEAD_PIXELS = 16, 4  # black, in video luma
+
+
+def video_bytes(scene: Scene, record: Record) -> bytes:
+    assert scene.clip
+    still, (left, right), rows = _still(scene)
+    buffer = io.BytesIO()
+    with av.open(buffer, "w", format="mp4") as container:
+        container.metadata["comment"] = str(record)
+        video = container.add_stream("libx264", rate=FRAME_RATE, options={"preset": "veryfast", "crf": "20"})
+        video.height, video.width, video.pix_fmt = *still.shape[:2], "yuv420p"
+        sound = container.add_stream("aac", rate=SOUND_RATE, layout="mono")
+        planes = av.VideoFrame.from_ndarray(still, format="rgba").reformat(format="yuv420p").to_ndarray()
+        for index in range(math.ceil(scene.clip.seconds * FRAME_RATE)):
+            x = round(left + (right - left) * index / FRAME_RATE / scene.clip.seconds) - PLAYHEAD_PIXELS // 2
+            drawn = planes.copy()
+            drawn[rows, x : x + PLAYHEAD_PIXELS] = INK
+            frame = av.VideoFrame.from_ndarray(drawn, format="yuv420p")
+            frame.pts = index
+            container.mux(video.encode(frame))
+        samples = audio_frame(soxr.resample(scene.clip.audio, scene.clip.sample_rate, SOUND_RATE), SOUND_RATE)
+        container.mux([*sound.encode(samples), *sound.encode(None), *video.encode(None)])
+    return buffer.getvalue()
+
+
+def _still(scene: Scene) -> tuple[np.ndarray, tuple[float, float], slice]:
+    """The picture, the pixel columns of the clip's ends, and the pixel rows that the playhead crosses."""
+    with print_style():
+        figure = overlay_figure([scene], INCHES, height=max(3.6, float(len(scene.tracks))))
+        figure.set_dpi(DPI)
+        canvas = FigureCanvasAgg(figure)
+        canvas.draw()
+    still = np.array(canvas.buffer_rgba())
+    top, bottom = figure.axes[0].get_window_extent(), figure.axes[-1].get_window_extent()
+    return still, (top.x0, top.x1), slice(len(still) - round(top.y1), len(still) - round(bottom.y0))

@@ -1,0 +1,1 @@
+"""Drawing. `printed_*` modules use matplotlib, for files; `charts` uses plotly, for pages."""

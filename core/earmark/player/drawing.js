@@ -1,0 +1,113 @@
+// Draws a scene. Users' text goes in through text nodes only, never as markup.
+
+function element(tag, className, ...children) {
+  const node = document.createElement(tag);
+  node.className = className;
+  node.append(...children);
+  return node;
+}
+
+function shape(tag, attributes, children = []) {
+  const node = document.createElementNS("http://www.w3.org/2000/svg", tag);
+  for (const [name, value] of Object.entries(attributes)) node.setAttribute(name, value);
+  node.append(...children);
+  return node;
+}
+
+function timeAxis(edges) {
+  const start = edges[0], end = edges.at(-1);
+  const share = (time) => Math.min(Math.max((time - start) / (end - start), 0), 1);
+  const place = (node, from, to = from) => {
+    node.style.left = `${100 * share(from)}%`;
+    if (to > from) node.style.width = `${100 * (share(to) - share(from))}%`;
+    return node;
+  };
+  return { start, end, share, place, xs: edges.map((edge) => 1000 * share(edge)) };
+}
+
+function stretched(children) {
+  return shape("svg", { viewBox: "0 0 1000 100", preserveAspectRatio: "none" }, children);
+}
+
+function tint(track, value) {
+  return `var(--${!track.signed ? "matters" : value >= 0 ? "supports" : "opposes"})`;
+}
+
+function drawOverlay(track, axis, data) {
+  const peak = Math.max(...track.importance.map(Math.abs)) || 1;
+  const bars = track.importance.map((value, i) => shape("rect", {
+    x: axis.xs[i], width: axis.xs[i + 1] - axis.xs[i], height: 100,
+    fill: tint(track, value), "fill-opacity": 0.62 * Math.abs(value) / peak, "shape-rendering": "crispEdges",
+  }));
+  const ink = element("div", data.picture ? "ink" : "");
+  const pitches = Object.entries(data.pitches ?? {}).map(([label, height]) => {
+    const tick = element("span", "scale", label);
+    tick.style.top = `${100 * (1 - height)}%`;
+    return tick;
+  });
+  return element("div", "overlay", ink, stretched(bars), ...pitches);
+}
+
+function drawCurve(track, axis) {
+  const all = [0, ...track.importance, ...(track.band ?? []).flat()];
+  const top = Math.max(...all), bottom = Math.min(...all);
+  const y = (value) => 4 + 92 * (top - value) / (top - bottom || 1);
+  const steps = (values) => values.flatMap((value, i) => [`${axis.xs[i]},${y(value)}`, `${axis.xs[i + 1]},${y(value)}`]);
+  const between = (upper, lower, paint) => shape("polygon", { points: [...steps(upper), ...steps(lower).reverse()].join(" "), ...paint });
+  const zero = track.importance.map(() => 0);
+  const shapes = [
+    between(track.importance.map((value) => Math.max(value, 0)), zero, { fill: tint(track, 1), class: "area" }),
+    between(track.importance.map((value) => Math.min(value, 0)), zero, { fill: tint(track, -1), class: "area" }),
+    ...(track.band ? [between(track.band[1], track.band[0], { class: "band" })] : []),
+    shape("polyline", { points: steps(track.importance).join(" "), class: "line" }),
+  ];
+  const ticks = [0, top > -bottom ? top : bottom].map((value) => {
+    const tick = element("span", "scale", String(Number(value.toPrecision(2))));
+    tick.style.top = `${Math.min(Math.max(y(value), 14), 88)}%`;
+    return tick;
+  });
+  return element("div", "curve", stretched(shapes), ...ticks);
+}
+
+function drawTrack(track, axis, data) {
+  const heading = element("div", "heading", element("strong", "", track.title), element("span", "", track.summary));
+  return element("div", "track", heading, drawOverlay(track, axis, data), drawCurve(track, axis));
+}
+
+function drawEvents(events, axis) {
+  const lane = element("div", "lane", element("span", "scale", "events"));
+  lane.style.height = `${1.7 * (1 + Math.max(...events.map((event) => event.row)))}em`;
+  for (const event of events) {
+    const chip = element("div", event.marked ? "event marked" : "event", event.label);
+    chip.style.top = `${1.7 * event.row}em`;
+    chip.title = `${event.label} ${event.start.toFixed(2)}–${event.end.toFixed(2)} s`;
+    chip.span = [event.start, event.end];
+    lane.append(axis.place(chip, event.start, event.end));
+  }
+  return lane;
+}
+
+function drawTicks(axis) {
+  const rough = (axis.end - axis.start) / 8, decade = 10 ** Math.floor(Math.log10(rough));
+  const step = decade * [1, 2, 5, 10].find((multiple) => multiple * decade >= rough);
+  const ticks = element("div", "ticks");
+  for (let count = Math.ceil(axis.start / step); count * step < axis.end - step / 5; count++) {
+    ticks.append(axis.place(element("span", "", `${Number((count * step).toFixed(4))} s`), count * step));
+  }
+  return ticks;
+}
+
+function drawLegend(data) {
+  const entries = new Map();
+  for (const track of data.tracks) {
+    if (track.signed) entries.set(track.meanings[0], "supports").set(track.meanings[1], "opposes");
+    else entries.set("matters, either way", "matters");
+    if (track.band) entries.set("90 % band", "band");
+  }
+  if (data.events.some((event) => event.marked)) entries.set("ground truth", "truth");
+  return element("div", "legend", ...[...entries].map(([label, colour]) => {
+    const swatch = element("i", "");
+    swatch.style.background = `var(--${colour})`;
+    return element("span", "", swatch, label);
+  }));
+}

@@ -1,0 +1,151 @@
+// The player's controls: click to seek, drag to loop (or to hide or mark), space to play.
+
+const MODE_HINTS = {
+  Loop: "Click to seek, drag to loop, space to play.",
+  Hide: "Drag over a stretch, or click an event, to hide it from the model.",
+  Mark: "Drag over a stretch to mark an event.",
+};
+const DRAG_PIXELS = 4;
+
+class Player {
+  constructor(parent) {
+    this.sound = new Sound(() => this.follow());
+    this.mode = "Loop";
+    this.button = element("button", "play");
+    this.button.onclick = () => this.sound.toggle();
+    this.clock = element("span", "clock");
+    this.modes = element("span", "modes");
+    this.hint = element("span", "hint");
+    this.name = element("strong", "name");
+    this.note = element("div", "note");
+    this.stack = element("div", "stack");
+    this.legend = element("div", "");
+    for (const part of ["playhead", "loop", "drag", "tip"]) this[part] = element("div", part);
+    const bar = element("div", "bar", this.button, this.name, this.clock, this.modes, this.hint);
+    this.root = element("div", "player", bar, this.note, this.stack, this.legend);
+    this.root.onpointerdown = () => (speaker.focused = this);
+    this.stack.onpointerdown = (event) => this.press(event);
+    this.stack.onpointermove = (event) => this.move(event);
+    this.stack.onpointerup = (event) => this.release(event);
+    this.stack.onpointerleave = () => (this.tip.hidden = true);
+    parent.append(this.root);
+    if (!speaker.focused?.root.isConnected) speaker.focused = this;
+  }
+
+  show(data, onSpan) {
+    const another = data.title !== this.data?.title || String(data.edges) !== String(this.data?.edges);
+    Object.assign(this, { data, onSpan, axis: timeAxis(data.edges) });
+    if (another) {
+      this.sound.pause();
+      this.sound.change({ offset: 0, loop: null });
+    }
+    this.sound.load(data.sound);
+    for (const [name, colour] of Object.entries(data.colours)) this.root.style.setProperty(`--${name}`, colour);
+    if (data.picture) this.root.style.setProperty("--picture", `url(data:image/png;base64,${data.picture})`);
+    this.root.classList.toggle("compact", Boolean(data.compact) || data.tracks.length > 1);
+    this.name.textContent = data.title;
+    this.note.textContent = data.note;
+    this.button.disabled = !data.sound;
+    this.drag.hidden = !this.pressed;
+    this.tip.hidden = true;
+    this.stack.replaceChildren(
+      ...data.tracks.map((track) => drawTrack(track, this.axis, data)),
+      ...(data.events.length ? [drawEvents(data.events, this.axis)] : []),
+      drawTicks(this.axis),
+      ...(data.hidden ?? []).map((span) => this.axis.place(element("div", "hidden-span"), ...span)),
+      this.loop, this.drag, this.playhead, this.tip,
+    );
+    this.legend.replaceChildren(drawLegend(data));
+    this.setMode(data.modes?.includes(this.mode) ? this.mode : "Loop");
+    this.follow();
+  }
+
+  setMode(mode) {
+    this.mode = mode;
+    this.hint.textContent = this.data.compact ? "" : MODE_HINTS[mode];
+    this.modes.replaceChildren(...(this.data.modes ?? []).map((name) => {
+      const button = element("button", "", name);
+      button.setAttribute("aria-pressed", name === mode);
+      button.onclick = () => this.setMode(name);
+      return button;
+    }));
+  }
+
+  follow() {
+    if (!this.axis) return;
+    const { playing, position, loop } = this.sound, start = this.axis.start;
+    const label = playing ? "Pause" : "Play";
+    if (this.button.textContent !== label) this.button.textContent = label;
+    this.clock.textContent = `${(start + position).toFixed(2)} s`;
+    this.axis.place(this.playhead, start + position);
+    this.loop.hidden = !loop;
+    if (loop) this.axis.place(this.loop, start + loop[0], start + loop[1]);
+    cancelAnimationFrame(this.frame);
+    if (playing) this.frame = requestAnimationFrame(() => this.follow());
+  }
+
+  timeAt(event) {
+    const box = this.stack.getBoundingClientRect();
+    const share = Math.min(Math.max((event.clientX - box.left) / box.width, 0), 1);
+    return this.axis.start + share * (this.axis.end - this.axis.start);
+  }
+
+  draggedSpan(event) {
+    if (Math.abs(event.clientX - this.pressed.x) < DRAG_PIXELS) return null;
+    return [this.pressed.time, this.timeAt(event)].sort((a, b) => a - b);
+  }
+
+  press(event) {
+    if (event.button !== 0) return;
+    this.pressed = { x: event.clientX, time: this.timeAt(event), span: event.target.span };
+    this.stack.setPointerCapture(event.pointerId);
+  }
+
+  move(event) {
+    const time = this.timeAt(event), span = this.pressed && this.draggedSpan(event);
+    this.drag.hidden = !span;
+    if (span) this.axis.place(this.drag, ...span);
+    const segment = this.data.edges.slice(0, -1).findLastIndex((edge) => edge <= time);
+    const values = this.data.tracks.map((track) => track.importance[segment]?.toPrecision(3) ?? "–");
+    const names = this.data.events.filter((e) => e.start <= time && time < e.end).map((e) => e.label);
+    this.tip.textContent = [`${time.toFixed(2)} s`, `importance ${values.join(" / ")}`, ...names].join(" · ");
+    this.tip.hidden = false;
+    this.tip.classList.toggle("leftward", this.axis.share(time) > 0.6);
+    this.tip.style.top = `${event.clientY - this.stack.getBoundingClientRect().top - 34}px`;
+    this.axis.place(this.tip, time);
+  }
+
+  release(event) {
+    if (!this.pressed) return;
+    const dragged = this.draggedSpan(event), { time, span: clicked } = this.pressed;
+    const span = dragged ?? (this.mode === "Hide" && clicked), start = this.axis.start;
+    this.pressed = null;
+    this.drag.hidden = true;
+    if (span && this.mode !== "Loop") {
+      this.onSpan({ mode: this.mode, start: span[0], end: span[1] });
+    } else if (span) {
+      this.sound.change({ loop: span.map((edge) => edge - start), offset: span[0] - start });
+      if (!this.sound.playing) this.sound.play();
+    } else {
+      this.sound.change({ loop: null, offset: time - start });
+    }
+  }
+}
+
+function showPlayer(parent, data, onSpan) {
+  const player = (parent.earmarkPlayer ??= new Player(parent));
+  player.show(data, onSpan);
+  return player;
+}
+
+speaker.onKey ??= (event) => {
+  const target = event.composedPath()[0];
+  const taken = target.closest?.("input, textarea, select, summary, [contenteditable], [role=grid]")
+    || (target.closest?.("button") && !target.closest(".player") && target === speaker.tabbedTo);
+  if (event.code === "Tab") requestAnimationFrame(() => (speaker.tabbedTo = document.activeElement));
+  if (event.code !== "Space" || taken || !speaker.focused?.root.isConnected) return;
+  event.preventDefault();
+  event.stopPropagation();
+  (speaker.playing ?? speaker.focused.sound).toggle();
+};
+document.addEventListener("keydown", speaker.onKey, true);
