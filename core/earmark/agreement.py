@@ -16,6 +16,13 @@ class Agreement:
     rank_correlation: float | None  # None if either is flat
     top_overlap: float | None  # the share of the top 20 % that both have
 
+    @property
+    def sentence(self) -> str:
+        if self.rank_correlation is None:
+            return "One of the two explanations is flat, so their agreement is undefined."
+        how = "largely" if self.rank_correlation >= 0.7 else "partly" if self.rank_correlation >= 0.3 else "hardly"
+        return f"A and B {how} agree on which moments matter: they share {self.top_overlap:.0%} of their top segments."
+
 
 def agreement(first: Explanation, second: Explanation) -> Agreement:
     """Over the segments that both models hear."""

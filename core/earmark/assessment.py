@@ -65,7 +65,9 @@ def percent_curve(
     """The deletion curve (with `keep`, insertion) at 0, 1, … 100 %: all of it, for up to 100 segments."""
     counts = np.array([metrics.top_count(result.clip, percent / 100) for percent in CURVE_PERCENTS])
     all_hidden, curve = counts == (0 if keep else result.clip.segments), np.full(len(counts), np.nan)
-    curve[~all_hidden] = metrics.ranked_scores(queries, result, counts[~all_hidden].tolist(), mask, keep=keep, watch=watch)
+    curve[~all_hidden] = metrics.ranked_scores(
+        queries, result, counts[~all_hidden].tolist(), mask, keep=keep, watch=watch
+    )
     with contextlib.suppress(UndefinedMetric):  # a model that divides by the peak has no score for pure silence
         curve[all_hidden] = metrics.ranked_scores(queries, result, counts[all_hidden].tolist(), mask, keep=keep)
     return curve

@@ -32,7 +32,9 @@ class Catalog:
 
     def task(self, name: str) -> Task:
         if name not in self.tasks:
-            raise EarmarkError(f"There is no task {name!r} here, only {listing(self.tasks)}. Name its file with --task.")
+            raise EarmarkError(
+                f"There is no task {name!r} here, only {listing(self.tasks)}. Name its file with --task."
+            )
         return self.tasks[name]
 
     def model(self, name: str) -> Model:
@@ -42,10 +44,19 @@ class Catalog:
             self._loaded[spec] = spec.load()
         return self._loaded[spec]
 
+    def offers(self, view: View) -> bool:
+        known = view.task in self.tasks and (view.model or view.task) in self.models
+        return known and view.clip in self.tasks[view.task].clips
+
     def example(self, view: View) -> Example:
         example = self.task(view.task).example(view.clip)
         if view.start is not None or view.end is not None:
             example = replace(example, start=view.start or 0.0, end=view.end)
-        if view.model and self.model(view.model).classes != self.model(view.task).classes:
-            example = replace(example, true_class=None)  # the task's classes mean nothing to this model
+        return self.for_model(example, view)
+
+    def for_model(self, example: Example, view: View) -> Example:
+        """A task's true class means nothing to another model with other classes."""
+        other = view.model and example.true_class is not None
+        if other and self.model(str(view.model)).classes != self.model(view.task).classes:
+            return replace(example, true_class=None)
         return example

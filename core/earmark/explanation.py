@@ -97,12 +97,11 @@ class Explanation:
     def _repr_png_(self) -> bytes:
         """A notebook shows the overlay."""
         from earmark.figures.printed_overlays import overlay_figure
-        from earmark.figures.printing import figure_bytes, print_style
+        from earmark.figures.printing import printed
         from earmark.figures.scene import Scene, explanation_track
 
-        with print_style():
-            scene = Scene("", self.clip.edges, [explanation_track(self)], self.clip)
-            return figure_bytes(overlay_figure([scene], 6.9), "png", dpi=130)
+        scene = Scene("", self.clip.edges, [explanation_track(self)], self.clip)
+        return printed(lambda inches: overlay_figure([scene], inches), "two", "png", dpi=130)
 
 
 def explain(

@@ -21,6 +21,8 @@ def what_if_audio(queries: Queries, mask: str, hidden: list[Event]) -> Waveform:
     clip = queries.clip
     audio, filler = clip.audio.copy(), queries.masked_audio(mask, np.zeros((1, clip.segments), bool))[0]
     for span in hidden:
-        first, last = (round(np.clip(time - clip.start, 0, clip.seconds) * clip.sample_rate) for time in (span.start, span.end))
+        first, last = (
+            round(np.clip(time - clip.start, 0, clip.seconds) * clip.sample_rate) for time in (span.start, span.end)
+        )
         audio[first:last] = filler[first:last]
     return audio

@@ -22,7 +22,7 @@ FF_PERCENTS = (1, 5, 10, 20, 50)
 def auc(result: Explanation, events: Spans, *, first_seconds: float | None = None) -> float:
     """The chance that a segment inside an event outranks one that no event touches; ties count a half.
 
-    With `first_seconds`, only that much of each event counts. Raises UndefinedMetric, saying why, where it has no value.
+    With `first_seconds`, only that much of each event counts. Raises UndefinedMetric where it has no value.
     """
     if result.flat:
         raise UndefinedMetric(FLAT)

@@ -43,6 +43,20 @@ class Queries:
     def classes(self) -> tuple[str, ...]:
         return self.model.classes or tuple(map(str, range(len(self.unmasked))))
 
+    @property
+    def nbytes(self) -> int:
+        """Roughly the memory held, for caches."""
+        return (
+            self.clip.audio.nbytes
+            + sum(masker.nbytes for masker in list(self._maskers.values()))
+            + self._answer_bytes()
+        )
+
+    def _answer_bytes(self) -> int:
+        return len(self._answers) and len(self._answers) * (
+            ENTRY_BYTES + self.unmasked.nbytes + self.clip.segments // 8
+        )
+
     def masked_audio(self, mask: str, patterns: Flags) -> Waveform:
         if mask not in self._maskers:
             self._maskers[mask] = Masker(self.clip, mask, self.seed)
@@ -52,7 +66,7 @@ class Queries:
         self, mask: str, patterns: Flags, watch: Watcher | None = None, *, column: int | slice = slice(None)
     ) -> Floats:
         """(queries, classes), or one class's column, for (queries, segments) patterns, True where kept."""
-        if len(self._answers) * (ENTRY_BYTES + self.unmasked.nbytes + self.clip.segments // 8) > MEMORY_BYTES:
+        if self._answer_bytes() > MEMORY_BYTES:
             self._answers = {}
         answers = self._answers
         *keys, whole = _keys(mask, np.vstack([patterns, np.ones(self.clip.segments, bool)]))

@@ -13,7 +13,11 @@ PAUSE_SECONDS = 1.0
 
 
 def explain_with_drafts(
-    queries: Queries, method: Method, target: int | str | None, watch: Watcher, on_draft: Callable[[Explanation], None]
+    queries: Queries,
+    method: Method,
+    target: int | str | None,
+    watch: Watcher,
+    on_draft: Callable[[Explanation], None] | None,
 ) -> Explanation:
     """A draft is the explanation with fewer samples: every sampling's first patterns are a fair share of all."""
     patterns, began = draw_patterns(queries, method), time.monotonic()
@@ -23,7 +27,7 @@ def explain_with_drafts(
         nonlocal due
         watch(answered, wanted)
         now = time.monotonic()
-        if now >= due and (now - began) * (wanted - answered) / answered > PAUSE_SECONDS:
+        if on_draft and now >= due and (now - began) * (wanted - answered) / answered > PAUSE_SECONDS:
             with contextlib.suppress(EarmarkError):  # too few samples so far
                 on_draft(explain_patterns(queries, method, patterns[:answered], target))
             due = time.monotonic() + max(PAUSE_SECONDS, 5 * (time.monotonic() - now))  # fits take a sixth at most

@@ -59,7 +59,9 @@ def dump_stars(stars: Stars) -> bytes:
         file = _StarFile(format=1, stars=[_Star(view=view, note=note) for view, note in stars.items()])
     except ValidationError as error:
         raise EarmarkError(f"A note may hold at most {limits.NOTE_CHARACTERS} characters.") from error
-    return within_limit(file.model_dump_json(indent=1, exclude_none=True).encode(), "The file of stars", limits.SMALL_FILE_BYTES)
+    return within_limit(
+        file.model_dump_json(indent=1, exclude_none=True).encode(), "The file of stars", limits.SMALL_FILE_BYTES
+    )
 
 
 def save_star(view: View, note: str) -> None:
@@ -76,7 +78,11 @@ def add_stars(added: Stars) -> None:
     def joined(notes: Iterable[str]) -> str:
         return "\n".join(dict.fromkeys(line for note in notes for line in note.splitlines()))
 
-    _change(lambda stars: stars | {view: joined([stars[view], note]) if view in stars else note for view, note in added.items()})
+    _change(
+        lambda stars: (
+            stars | {view: joined([stars[view], note]) if view in stars else note for view, note in added.items()}
+        )
+    )
 
 
 def _change(change: Callable[[Stars], Stars]) -> None:

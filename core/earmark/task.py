@@ -111,7 +111,9 @@ class Task:
             return checked_events(self._table, names, recording, seconds)
         files = [file for name in names for file in self._sidecars[name]]
         if len(files) > 1:
-            raise EarmarkError(f"{name} has several label files: {listing(files)}. Set `labels` to a pattern like *.txt.")
+            raise EarmarkError(
+                f"{name} has several label files: {listing(files)}. Set `labels` to a pattern like *.txt."
+            )
         return events_for(self._read(files[0]), str(files[0]), recording, seconds)
 
     def _read(self, path: Path) -> Labels:
@@ -132,7 +134,9 @@ class Task:
         """Label files by the clip that they are named after: x.txt, x.wav.csv or x.Table.1.selections.txt."""
         named: dict[str, list[Path]] = {}
         for path in self._label_files:
-            named.setdefault(str(path.with_name(path.stem.split(".Table.")[0].removesuffix(".selections"))), []).append(path)
+            named.setdefault(str(path.with_name(path.stem.split(".Table.")[0].removesuffix(".selections"))), []).append(
+                path
+            )
         return named
 
     @cached_property

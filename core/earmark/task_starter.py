@@ -59,7 +59,9 @@ def start_task(
 
 
 def _likely_labels(folder: Path, recordings: list[Path]) -> str | None:
-    files = [path for path in folder.rglob("*") if path.suffix.lower() in SUFFIXES and "readme" not in path.stem.lower()]
+    files = [
+        path for path in folder.rglob("*") if path.suffix.lower() in SUFFIXES and "readme" not in path.stem.lower()
+    ]
     stems = {recording.name.split(".")[0].casefold() for recording in recordings}
     if beside := [path.suffix for path in files if path.name.split(".")[0].casefold() in stems]:
         return str(folder if len(set(beside)) > 1 or len(beside) == len(files) else folder / "**" / f"*{beside[0]}")

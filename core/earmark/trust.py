@@ -8,6 +8,7 @@ from earmark.arrays import Floats, correlation, random_stream
 from earmark.errors import EarmarkError, UndefinedMetric
 from earmark.methods.evidence import Evidence
 from earmark.methods.surrogates import fit_surrogate
+from earmark.queries import Watcher
 
 SPLITS = 6
 STUDENT_95 = 1.943  # the 95th percentile of Student's t with SPLITS degrees of freedom
@@ -27,11 +28,13 @@ class Trust:
         return "stable" if self.stability >= 0.8 else "shaky" if self.stability >= 0.5 else "unstable"
 
 
-def measure_trust(surrogate: str, evidence: Evidence, importance: Floats) -> Trust:
+def measure_trust(surrogate: str, evidence: Evidence, importance: Floats, watch: Watcher | None = None) -> Trust:
     """Half the difference between two disjoint halves' fits varies as much as the whole fit does."""
     rng = random_stream(evidence.seed, "halves")
     deviations, agreements, fits = [], [], []
-    for _ in range(SPLITS):
+    for split in range(SPLITS):
+        if watch:
+            watch(split, SPLITS)
         rows = np.array_split(rng.permutation(len(evidence.scores)), 2)
         halves = [evidence.part(half, int(rng.integers(2**31))) for half in rows]
         try:
@@ -39,7 +42,9 @@ def measure_trust(surrogate: str, evidence: Evidence, importance: Floats) -> Tru
                 raise EarmarkError("A half needs two samples.")
             first, second = (fit_surrogate(surrogate, half) for half in halves)
         except EarmarkError as error:
-            raise UndefinedMetric("Half of the samples are too few to fit, so there is no band. Ask for more.") from error
+            raise UndefinedMetric(
+                "Half of the samples are too few to fit, so there is no band. Ask for more."
+            ) from error
         deviations.append((first.importance - second.importance) / 2)
         agreements.append(correlation(first.importance, second.importance))
         if first.predict and halves[1].scores.var() > 0:

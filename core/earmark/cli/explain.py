@@ -47,7 +47,7 @@ def explain(
     from earmark.audio import recording_seconds
     from earmark.example import Example
     from earmark.export.overlays import OVERLAY_FORMATS, scenes_bytes
-    from earmark.export.record import Record, file_kind, shareable
+    from earmark.export.record import Record, file_kind, shareable_argument
     from earmark.figures.scene import report_scene
     from earmark.labels.files import events_for, read_labels
     from earmark.models.spec import load_model
@@ -59,17 +59,26 @@ def explain(
     method, seconds = Method.chosen(mask, sampling, surrogate, samples), recording_seconds(audio)
     if plot:
         file_kind(plot, OVERLAY_FORMATS)
-    events = events_for(read_labels(labels, tier=tier, label=label), str(labels), str(audio), seconds) if labels else None
+    events = (
+        events_for(read_labels(labels, tier=tier, label=label), str(labels), str(audio), seconds) if labels else None
+    )
     example = Example(audio.name, audio, events, label, None, start or 0.0, end, segment, event_seconds)
-    with progress_bar("Queries") as advance, contextlib.redirect_stdout(sys.stderr):  # a model's prints stay out of JSON
+    with (
+        progress_bar("Queries") as advance,
+        contextlib.redirect_stdout(sys.stderr),
+    ):  # a model's prints stay out of JSON
         box = load_model(model, outputs=outputs, sample_rate=sample_rate, word=word)
         report = report_on(Queries(box, example.clip(box), seed=seed), example, method, target, advance)
     found = report.as_json() | (_trust(report) if trust else {})
     if events and not report.truth:
-        found["notes"].append(f"No event is labelled {label!r}. The labels are {listing({e.label: 0 for e in events})}.")
+        found["notes"].append(
+            f"No event is labelled {label!r}. The labels are {listing({e.label: 0 for e in events})}."
+        )
     if plot:
-        typed = [shareable(Path(part)) if Path(part).is_absolute() else part for part in sys.argv[1:]]
-        record = Record(shlex.join(["earmark", *typed]), {**vars(report.result.method), "seed": seed, "target": found["target"]})
+        typed = map(shareable_argument, sys.argv[1:])
+        record = Record(
+            shlex.join(["earmark", *typed]), {**vars(report.result.method), "seed": seed, "target": found["target"]}
+        )
         write_atomically(plot, scenes_bytes([report_scene([report])], plot, width, record))
     print(json.dumps(found) if as_json else _summary(report, found))
 
@@ -95,7 +104,10 @@ def _summary(report: "Report", found: dict) -> str:
     if not result.flat:
         edges = result.clip.edges
         lines.append("Most important segments:")
-        lines += [f"  {edges[i]:7.2f} to {edges[i + 1]:.2f} s  {result.importance[i]:.3g}" for i in result.ranking()[:TOP_SEGMENTS]]
+        lines += [
+            f"  {edges[i]:7.2f} to {edges[i + 1]:.2f} s  {result.importance[i]:.3g}"
+            for i in result.ranking()[:TOP_SEGMENTS]
+        ]
     lines.append(explanation_track(result, report.assessment.values).summary())
     lines.append(" · ".join(f"{name} control AUC {value:.3f}" for name, value in found["controls"].items()))
     trust = {"Stability": found.get("stability"), "Held-out R²": found.get("held_out_r2")}

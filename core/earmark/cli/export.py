@@ -54,7 +54,9 @@ def overlay(
             raise EarmarkError(f"{first_problem(error)}.") from error
 
     file_kind(out, OVERLAY_FORMATS)
-    view = viewed(model=model, target=target, mask=mask, sampling=sampling, surrogate=surrogate, samples=samples, seed=seed)
+    view = viewed(
+        model=model, target=target, mask=mask, sampling=sampling, surrogate=surrogate, samples=samples, seed=seed
+    )
     catalog, other = Catalog(task or []), viewed(**dict(parse_qsl(versus, keep_blank_values=True))) if versus else None
     scene = view_scene(catalog, view, all_six=all_six, versus=other)
     record = view_record(catalog, view, out.name, width, all_six=all_six, versus=other)

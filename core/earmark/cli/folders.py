@@ -31,7 +31,8 @@ def init(
     spec.load()
     start_task(folder, out, spec, labels=labels, label=label, target=target)
     task = load_task(out)
-    print(f"Wrote {out}: {len(task.clips)} clips, {'labels from ' + task.file.labels if task.file.labels else 'no labels'}.")
+    source = f"labels from {task.file.labels}" if task.file.labels else "no labels"
+    print(f"Wrote {out}: {len(task.clips)} clips, {source}.")
     for sentence in task.unmatched:
         print(sentence, file=sys.stderr)
     print("Next:", command_line("app", task=out))

@@ -38,8 +38,9 @@ def study(
         print(sentence, file=sys.stderr)
     with progress_bar("Clips") as advance:
         done = run_study(
-            loaded, out, clips=clips, samples=samples, masks=mask, samplings=sampling, surrogates=surrogate, paper=paper,
-            default=default, seed=seed, jobs=jobs, scheduler=scheduler, overwrite=overwrite, progress=advance,
+            loaded, out, clips=clips, samples=samples, masks=mask, samplings=sampling, surrogates=surrogate,
+            paper=paper, default=default, seed=seed, jobs=jobs, scheduler=scheduler, overwrite=overwrite,
+            progress=advance,
         )  # fmt: skip
     if done.clips:
         rankings = Rankings(done)

@@ -64,7 +64,9 @@ def _membrane(rng: Rng, pitch: float, *, bend: float, bend_seconds: float, decay
     phase = 2 * np.pi * pitch * (TIME + bend * bend_seconds * (1 - decay_curve(bend_seconds)))
     sound = np.sin(phase) * decay_curve(decay)
     for ratio in MEMBRANE_MODES[1:] * rng.uniform(0.92, 1.08, len(MEMBRANE_MODES) - 1):
-        sound += overtones * rng.uniform(0.2, 1) / ratio * np.sin(ratio * phase) * decay_curve(decay * rng.uniform(0.2, 0.7))
+        sound += (
+            overtones * rng.uniform(0.2, 1) / ratio * np.sin(ratio * phase) * decay_curve(decay * rng.uniform(0.2, 0.7))
+        )
     return sound
 
 
@@ -104,7 +106,9 @@ def _tom(rng: Rng, acoustic: bool, pitch: float) -> Floats:
 def _snare(rng: Rng, acoustic: bool) -> Floats:
     pitch, bend, decay = rng.uniform(125, 280), rng.uniform(0.05, 0.6), log_uniform(rng, 0.025, 0.1)
     body = _membrane(rng, pitch, bend=bend, bend_seconds=0.02, decay=decay, overtones=0.9 if acoustic else 0.3)
-    wires = band_noise(rng, log_uniform(rng, 300, 2000), rng.uniform(4000, 8000)) * decay_curve(log_uniform(rng, 0.04, 0.16))
+    wires = band_noise(rng, log_uniform(rng, 300, 2000), rng.uniform(4000, 8000)) * decay_curve(
+        log_uniform(rng, 0.04, 0.16)
+    )
     return _driven(rng, body + rng.uniform(0.12, 0.7) * wires + _strike(rng, 0.5))
 
 

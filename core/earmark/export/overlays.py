@@ -40,12 +40,13 @@ def scenes_bytes(scenes: list[Scene], name: str | Path, width: str, record: Reco
     if kind in ("csv", "tex"):
         return _table(scenes, kind, record)
     from earmark.figures.printed_overlays import overlay_figure
-    from earmark.figures.printing import column_inches, figure_bytes, print_style
+    from earmark.figures.printing import printed
 
     if len(scenes) > MOST_PANELS:
-        raise EarmarkError(f"A figure holds at most {MOST_PANELS} examples, not {len(scenes)}. HTML and tables hold all.")
-    with print_style():
-        return figure_bytes(overlay_figure(scenes, column_inches(width)), kind, str(record))
+        raise EarmarkError(
+            f"A figure holds at most {MOST_PANELS} examples, not {len(scenes)}. HTML and tables hold all."
+        )
+    return printed(lambda inches: overlay_figure(scenes, inches), width, kind, str(record))
 
 
 def _table(scenes: list[Scene], kind: str, record: Record) -> bytes:
@@ -108,7 +109,16 @@ def view_record(
     sides = [view, versus] if versus else [view]
     tasks = _task_files(catalog, {name for side in sides for name in (side.task, side.model)})
     command = command_line(
-        "export", "overlay", view.task, view.clip, **options, all_six=all_six, versus=other, task=tasks, width=width, out=name
+        "export",
+        "overlay",
+        view.task,
+        view.clip,
+        **options,
+        all_six=all_six,
+        versus=other,
+        task=tasks,
+        width=width,
+        out=name,
     )
     return Record(command, [side.parameters() for side in sides])
 
@@ -120,7 +130,9 @@ def stars_bytes(catalog: Catalog, stars: Stars, name: str | Path, width: str, so
     reports = report_views(catalog, list(stars))
     scenes = [report_scene([report], note) for report, note in zip(reports, stars.values(), strict=True)]
     tasks = _task_files(catalog, {name for view in stars for name in (view.task, view.model)})
-    command = command_line("export", "stars", stars=source and shareable(source), task=tasks, width=width, out=Path(name).name)
+    command = command_line(
+        "export", "stars", stars=source and shareable(source), task=tasks, width=width, out=Path(name).name
+    )
     return scenes_bytes(scenes, name, width, Record(command, [view.parameters() for view in stars]))
 
 

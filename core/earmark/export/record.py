@@ -1,6 +1,7 @@
 """The record that every export carries."""
 
 import json
+import re
 import shlex
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -34,6 +35,12 @@ def shareable(path: Path) -> str:
     """A path fit for a published file: from the working folder, or else the bare name. Never the user's home."""
     path = path.resolve()
     return path.relative_to(Path.cwd()).as_posix() if path.is_relative_to(Path.cwd()) else path.name
+
+
+def shareable_argument(argument: str) -> str:
+    """A command's word, with any absolute path in it (also after "hf:" or "--option=") made shareable."""
+    prefix, path = re.fullmatch(r"(hf:|--[\w-]+=|)(.*)", argument, re.DOTALL).groups()  # type: ignore[union-attr]
+    return prefix + shareable(Path(path)) if Path(path).is_absolute() else argument
 
 
 def file_kind(name: str | Path, kinds: Sequence[str]) -> str:

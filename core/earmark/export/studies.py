@@ -1,19 +1,18 @@
 """Exporting a study's rankings and grid."""
 
+from functools import partial
 from pathlib import Path
 
 from earmark.assessment import CURVE_PERCENTS, METRICS, metric_name
 from earmark.errors import EarmarkError, listing
 from earmark.export.record import Record, command_line, file_kind, shareable
 from earmark.export.tables import TABLE_FORMATS, table_bytes
-from earmark.figures.printed_studies import grid_figure, rankings_figure
-from earmark.figures.printing import FIGURE_FORMATS, column_inches, figure_bytes, print_style
 from earmark.storage import write_atomically
 from earmark.study.grid import grid_means, sampling_title
 from earmark.study.rankings import Rankings
 from earmark.study.stored import Study, bundled_studies, load_study
 
-STUDY_FORMATS = (*FIGURE_FORMATS, *TABLE_FORMATS)
+STUDY_FORMATS = ("pdf", "svg", "png", *TABLE_FORMATS)
 
 
 def export_rankings(
@@ -42,8 +41,9 @@ def rankings_bytes(rankings: Rankings, name: str | Path, width: str, ff: str) ->
         return table_bytes(table.rename(columns=metric_name).reset_index(), kind, record)
     if not rankings.bars(ff):
         raise EarmarkError(f"The study has neither AUC nor {metric_name(ff)} to draw.")
-    with print_style():
-        return figure_bytes(rankings_figure(rankings, ff, column_inches(width)), kind, str(record))
+    from earmark.figures import printed_studies, printing  # pages import this module, and matplotlib loads slowly
+
+    return printing.printed(partial(printed_studies.rankings_figure, rankings, ff), width, kind, str(record))
 
 
 def grid_bytes(study: Study, name: str | Path, width: str, metric: str) -> bytes:
@@ -55,8 +55,9 @@ def grid_bytes(study: Study, name: str | Path, width: str, metric: str) -> bytes
         raise EarmarkError(f"The study has no {metric_name(metric)} for the paper's grid of settings.")
     if kind in TABLE_FORMATS:
         return table_bytes(grid.rename(columns=sampling_title).reset_index(), kind, record)
-    with print_style():
-        return figure_bytes(grid_figure(grid, metric, column_inches(width)), kind, str(record))
+    from earmark.figures import printed_studies, printing
+
+    return printing.printed(partial(printed_studies.grid_figure, grid, metric), width, kind, str(record))
 
 
 def _opened(study: Study | str | Path) -> Study:

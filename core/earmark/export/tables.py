@@ -22,14 +22,19 @@ def table_bytes(table: pd.DataFrame, kind: str, record: Record) -> bytes:
 
 def _csv(table: pd.DataFrame, record: Record) -> str:
     """The record is a last column, filled in the first row: comment lines would trip most readers."""
-    safe = table.map(lambda cell: f"'{cell}" if isinstance(cell, str) and cell.lstrip().startswith(FORMULA_STARTS) else cell)
+    safe = table.map(
+        lambda cell: f"'{cell}" if isinstance(cell, str) and cell.lstrip().startswith(FORMULA_STARTS) else cell
+    )
     safe["made_with"] = [str(record).replace("\n", " | ") if row == 0 else "" for row in range(len(safe))]
     return safe.to_csv(index=False, lineterminator="\n")
 
 
 def _latex(table: pd.DataFrame, record: Record) -> str:
     numeric = [pd.api.types.is_numeric_dtype(table[column]) for column in table]
-    digits = [3 if is_number and table[column].abs().max() <= 1 else 2 for column, is_number in zip(table, numeric, strict=True)]
+    digits = [
+        3 if is_number and table[column].abs().max() <= 1 else 2
+        for column, is_number in zip(table, numeric, strict=True)
+    ]
 
     def row(cells: list[object]) -> str:
         return " & ".join(map(_latex_cell, cells, digits)) + r" \\"

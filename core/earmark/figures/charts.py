@@ -21,7 +21,10 @@ def _figure(traces: list[object], height: int, **layout: object) -> go.Figure:
 
 
 def curves_chart(deletion: Floats, insertion: Floats) -> go.Figure:
-    curves = (("Deletion: top hidden", deletion, colours.OPPOSES, "solid"), ("Insertion: only top kept", insertion, colours.SUPPORTS, "dash"))
+    curves = (
+        ("Deletion: top hidden", deletion, colours.OPPOSES, "solid"),
+        ("Insertion: only top kept", insertion, colours.SUPPORTS, "dash"),
+    )
     traces = [
         go.Scatter(x=list(CURVE_PERCENTS), y=curve, name=name, line={"color": colour, "dash": dash})
         for name, curve, colour, dash in curves
@@ -34,7 +37,14 @@ def probability_chart(classes: tuple[str, ...], original: Floats, altered: Float
     series = {"Original": original} | ({} if altered is None else {"What-if": altered})
     shown = np.sort(np.argsort(-np.max(list(series.values()), axis=0))[:MOST_CLASSES])
     traces = [
-        go.Bar(y=values[shown], name=name, marker_color=colour, texttemplate="%{y:.0%}", textposition="outside", hoverinfo="y")
+        go.Bar(
+            y=values[shown],
+            name=name,
+            marker_color=colour,
+            texttemplate="%{y:.0%}",
+            textposition="outside",
+            hoverinfo="y",
+        )
         for (name, values), colour in zip(series.items(), (colours.NEUTRAL, colours.SUPPORTS), strict=False)
     ]
     names = {"tickvals": list(range(len(shown))), "ticktext": [escape(classes[index], quote=False) for index in shown]}
@@ -53,20 +63,31 @@ def bar_chart(table: pd.DataFrame, metric: str) -> go.Figure:
         text=[cell_text(metric, value) for value in table["mean"]],
         insidetextanchor="start",
         customdata=table[["low", "high", "clips"]],
-        hovertemplate="%{y}: %{x:.3f} (%{customdata[0]:.3f} to %{customdata[1]:.3f}), %{customdata[2]} clips<extra></extra>",
+        hovertemplate="%{x:.3f} (%{customdata[0]:.3f} to %{customdata[1]:.3f})<extra>%{customdata[2]} clips</extra>",
     )
     title = metric_name(metric) + ("" if metric == "auc" else " (fall in log-odds)")
-    rows = {"range": [len(table) - 0.5, -0.5], "type": "category", "categoryorder": "array", "categoryarray": table.index}
+    rows = {
+        "range": [len(table) - 0.5, -0.5],
+        "type": "category",
+        "categoryorder": "array",
+        "categoryarray": table.index,
+    }
     return _figure([bars], 90 + 29 * len(table), xaxis={"title": title}, yaxis=rows)
 
 
 def _system_lines(table: pd.DataFrame) -> list[object]:
     fills = colours.system_colours(table.columns)
     return [
-        go.Scatter(x=table.index, y=table[name], name=name, mode="lines+markers", line_color=fills[name],
-                   marker={"size": 10, "symbol": SYMBOLS[index % len(SYMBOLS)]})
+        go.Scatter(
+            x=table.index,
+            y=table[name],
+            name=name,
+            mode="lines+markers",
+            line_color=fills[name],
+            marker={"size": 10, "symbol": SYMBOLS[index % len(SYMBOLS)]},
+        )
         for index, name in enumerate(table.columns)
-    ]  # fmt: skip
+    ]
 
 
 def rank_chart(ranks: pd.DataFrame) -> go.Figure:
@@ -83,31 +104,59 @@ def grid_chart(part: pd.DataFrame, metric: str, low: float, high: float) -> go.F
     """Masks × samplings. Heat maps report no clicks, so unseen markers over the cells take them."""
     titles = [sampling_title(name).replace(", ", "<br>") for name in part.columns]
     heat = go.Heatmap(
-        z=part, x=titles, y=part.index, zmin=low, zmax=high, colorscale=colours.GRID_SCALE, xgap=2, ygap=2,
-        text=part.map(lambda value: cell_text(metric, value)), texttemplate="%{text}", textfont_size=14,
-        hoverinfo="skip", colorbar={"thickness": 10, "len": 1.2},
-    )  # fmt: skip
+        z=part,
+        x=titles,
+        y=part.index,
+        zmin=low,
+        zmax=high,
+        colorscale=colours.GRID_SCALE,
+        xgap=2,
+        ygap=2,
+        text=part.map(lambda value: cell_text(metric, value)),
+        texttemplate="%{text}",
+        textfont_size=14,
+        hoverinfo="skip",
+        colorbar={"thickness": 10, "len": 1.2},
+    )
     cells = [(title, mask, name) for mask in part.index for title, name in zip(titles, part.columns, strict=True)]
     targets = go.Scatter(
-        x=[cell[0] for cell in cells], y=[cell[1] for cell in cells], customdata=[cell[1:] for cell in cells],
-        mode="markers", marker={"size": 44, "opacity": 0}, hovertemplate="Click for its clips<extra></extra>",
-    )  # fmt: skip
+        x=[cell[0] for cell in cells],
+        y=[cell[1] for cell in cells],
+        customdata=[cell[1:] for cell in cells],
+        mode="markers",
+        marker={"size": 44, "opacity": 0},
+        hovertemplate="Click for its clips<extra></extra>",
+    )
     fixed = {"fixedrange": True, "showgrid": False, "type": "category"}
     xaxis, yaxis = fixed | {"range": [-0.5, len(titles) - 0.5]}, fixed | {"range": [len(part) - 0.5, -0.5]}
-    return _figure([heat, targets], 62 + 38 * len(part), xaxis=xaxis, yaxis=yaxis, margin={"l": 8, "r": 8, "t": 4, "b": 8},
-                   hoverdistance=60, clickmode="event+select")  # fmt: skip
+    layout = {"margin": {"l": 8, "r": 8, "t": 4, "b": 8}, "hoverdistance": 60, "clickmode": "event+select"}
+    return _figure([heat, targets], 62 + 38 * len(part), xaxis=xaxis, yaxis=yaxis, **layout)
 
 
 def clips_chart(table: pd.DataFrame, across: str, up: str, chosen: list[str]) -> go.Figure:
     """A point for each clip; its custom data is its row in `table`."""
     rows, picked = np.arange(len(table)), table.index.isin(chosen)
-    groups = (("Recognised", table["recognised"], "circle", colours.OPPOSES), ("Misclassified", ~table["recognised"], "x", colours.SUPPORTS))
+    groups = (
+        ("Recognised", table["recognised"], "circle", colours.OPPOSES),
+        ("Misclassified", ~table["recognised"], "x", colours.SUPPORTS),
+    )
     traces = [
         go.Scatter(
-            x=table[across][member], y=table[up][member], name=name, mode="markers", customdata=rows[member, None],
-            text=[escape(clip, quote=False) for clip in table.index[member]], hoverinfo="text+x+y",
-            marker={"symbol": symbol, "color": colour, "size": np.where(picked[member], 16, 8 if len(table) < 500 else 4)},
+            x=table[across][member],
+            y=table[up][member],
+            name=name,
+            mode="markers",
+            customdata=rows[member, None],
+            text=[escape(clip, quote=False) for clip in table.index[member]],
+            hoverinfo="text+x+y",
+            marker={
+                "symbol": symbol,
+                "color": colour,
+                "size": np.where(picked[member], 16, 8 if len(table) < 500 else 4),
+            },
         )
         for name, member, symbol, colour in groups
-    ]  # fmt: skip
-    return _figure(traces, 380, xaxis={"title": metric_name(across)}, yaxis={"title": metric_name(up)}, dragmode="select")
+    ]
+    return _figure(
+        traces, 380, xaxis={"title": metric_name(across)}, yaxis={"title": metric_name(up)}, dragmode="select"
+    )

@@ -81,7 +81,9 @@ def _draw_overlay(axes: Axes, scene: Scene, track: Track) -> None:
 def _draw_curve(axes: Axes, scene: Scene, track: Track) -> None:
     edges = scene.edges[: len(track.importance) + 1]
     if track.trust:
-        axes.stairs(track.trust.high, edges, baseline=track.trust.low, fill=True, color=colours.NEUTRAL, alpha=0.35, lw=0)
+        axes.stairs(
+            track.trust.high, edges, baseline=track.trust.low, fill=True, color=colours.NEUTRAL, alpha=0.35, lw=0
+        )
     for sign, part in ((1, np.maximum(track.importance, 0)), (-1, np.minimum(track.importance, 0))):
         axes.stairs(part, edges, fill=True, color=_colour(track, sign), alpha=0.75, lw=0)
     axes.stairs(track.importance, edges, baseline=None, color="black", lw=0.5)

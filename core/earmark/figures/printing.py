@@ -3,7 +3,7 @@
 import io
 import logging
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cache
 from typing import Any
@@ -15,7 +15,6 @@ from matplotlib.figure import Figure
 from earmark.errors import EarmarkError, listing
 
 COLUMN_INCHES = {"one": 3.3, "two": 6.9}
-FIGURE_FORMATS = ("pdf", "svg", "png")
 # For scripts that DejaVu Sans lacks, whichever of these the machine has.
 FURTHER_FONTS = (
     "Noto Sans CJK JP", "Noto Sans CJK SC", "Arial Unicode MS", "Hiragino Sans", "Microsoft YaHei", "Yu Gothic",
@@ -23,12 +22,6 @@ FURTHER_FONTS = (
 )  # fmt: skip
 _drawing = threading.RLock()  # matplotlib's settings are global, and the app serves many tabs
 logging.getLogger("fontTools").setLevel(logging.ERROR)
-
-
-def column_inches(width: str) -> float:
-    if width not in COLUMN_INCHES:
-        raise EarmarkError(f"Unknown width {width!r}. Choose {listing(COLUMN_INCHES)} (columns).")
-    return COLUMN_INCHES[width]
 
 
 @contextmanager
@@ -50,9 +43,13 @@ def print_style() -> Iterator[None]:
         yield
 
 
-def figure_bytes(figure: Figure, kind: str, record: str = "", dpi: int = 300) -> bytes:
-    buffer = io.BytesIO()
-    figure.savefig(buffer, format=kind, dpi=dpi, metadata={"Subject" if kind == "pdf" else "Description": record})
+def printed(draw: Callable[[float], Figure], width: str, kind: str, record: str = "", dpi: int = 300) -> bytes:
+    """`draw` takes the width in inches."""
+    if width not in COLUMN_INCHES:
+        raise EarmarkError(f"Unknown width {width!r}. Choose {listing(COLUMN_INCHES)} (columns).")
+    buffer, metadata = io.BytesIO(), {"Subject" if kind == "pdf" else "Description": record}
+    with print_style():
+        draw(COLUMN_INCHES[width]).savefig(buffer, format=kind, dpi=dpi, metadata=metadata)
     return buffer.getvalue()
 
 

@@ -79,7 +79,9 @@ def comparison_scene(first: Report, second: Report, models: tuple[str, str]) -> 
 def spectrogram_ink(clip: Clip) -> np.ndarray:
     """A uint8 image of bounded size, high pitches at the top, 255 where loudest."""
     if clip not in _pictures:
-        pooled = int(np.ceil(clip.seconds / PICTURE_WIDTH / LONGEST_HOP_SECONDS))  # so that no click falls between frames
+        pooled = int(
+            np.ceil(clip.seconds / PICTURE_WIDTH / LONGEST_HOP_SECONDS)
+        )  # so that no click falls between frames
         hop = max(len(clip.audio) // (PICTURE_WIDTH * pooled), 1)
         levels = mel_decibels(clip.audio, clip.sample_rate, hop=hop, bands=PICTURE_BANDS)
         levels = np.maximum.reduceat(levels, np.arange(0, levels.shape[1], pooled), axis=1)

@@ -41,7 +41,8 @@ class Columns:
 def from_header(cells: list[str], where: str) -> Columns | None:
     names, units = zip(*map(_name_and_unit, cells), strict=True)
     found = {
-        role: next((names.index(name) for name in known.split() if name in names), None) for role, known in NAMES.items()
+        role: next((names.index(name) for name in known.split() if name in names), None)
+        for role, known in NAMES.items()
     }
     start, end = found["start"], found["duration"] if found["end"] is None else found["end"]
     if start is None or end is None:
@@ -55,11 +56,15 @@ def from_header(cells: list[str], where: str) -> Columns | None:
     if label is None:
         spare = [index for index, name in enumerate(names) if not UNNEEDED.fullmatch(name) and not _is_known(name)]
         if len(spare) > 1 and found["selection"] is None:
-            raise EarmarkError(f"{where}: name the label column 'label'. Is it one of {listing(cells[i] for i in spare)}?")
+            raise EarmarkError(
+                f"{where}: name the label column 'label'. Is it one of {listing(cells[i] for i in spare)}?"
+            )
         label = spare[-1] if spare else None  # Raven puts annotations last
     scales = (UNITS.get(units[start], 1.0), UNITS.get(units[end], 1.0))
     offset = None if found["clip"] is None else found["file_offset"]
-    return Columns(start, end, label, found["clip"], found["end"] is None, scales, found["selection"], offset, (*cells,))
+    return Columns(
+        start, end, label, found["clip"], found["end"] is None, scales, found["selection"], offset, (*cells,)
+    )
 
 
 def from_first_row(cells: list[str], where: str) -> Columns | None:

@@ -61,7 +61,9 @@ def parse_labels(data: bytes, name: str, *, tier: str | None = None, label: str 
 def events_for(labels: Labels, file: str, recording: str | None, seconds: float | None) -> list[Event]:
     if recording is None or "" in labels:
         if len(labels) > 1:
-            raise EarmarkError(f"{file} holds the labels of {len(labels)} clips. Choose one with `clip`: {listing(labels)}.")
+            raise EarmarkError(
+                f"{file} holds the labels of {len(labels)} clips. Choose one with `clip`: {listing(labels)}."
+            )
         return checked_events(labels, list(labels), "", seconds)
     if not (names := match_names([recording], labels).get(recording)):
         raise EarmarkError(f"{file} has no rows for {Path(recording).name}. It names {listing(labels)}.")

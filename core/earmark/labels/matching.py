@@ -31,7 +31,9 @@ def match_names(recordings: Iterable[str], names: Iterable[str]) -> dict[str, li
             continue
         (depth, best), *rivals = sorted(((_shared_depth(parts, _parts(file)), file) for file in found), reverse=True)
         if rivals and rivals[0][0] == depth:
-            raise EarmarkError(f"The labels for {name!r} fit both {best} and {rivals[0][1]}. Add the folder to the name.")
+            raise EarmarkError(
+                f"The labels for {name!r} fit both {best} and {rivals[0][1]}. Add the folder to the name."
+            )
         if depth > claims.get(best, -1):
             claims[best], matches[best] = depth, [name]
         elif depth == claims[best]:

@@ -8,6 +8,12 @@ from earmark.events import Event, same_name
 Tiers = dict[str, list[Event]]
 
 
+class SeveralTiers(EarmarkError):
+    def __init__(self, name: str, tiers: list[str]) -> None:
+        super().__init__(f"{name} has several tiers: {listing(tiers)}. Choose one with `tier` (--tier).")
+        self.tiers = tiers
+
+
 def read_textgrid(text: str, name: str) -> Tiers:
     from praatio.utilities import textgrid_io
 
@@ -53,5 +59,5 @@ def chosen_tier(tiers: Tiers, name: str, tier: str | None, label: str | None) ->
         if any(label is None or same_name(event.label, label) for event in events)
     }
     if len(candidates) > 1:
-        raise EarmarkError(f"{name} has several tiers: {listing(candidates)}. Choose one with `tier` (--tier).")
+        raise SeveralTiers(name, list(candidates))
     return next(iter((candidates or tiers).values()), [])

@@ -16,7 +16,7 @@ _TIME = re.compile(
 
 
 def parse_time(text: str, unit: float = 1.0) -> tuple[float, str] | None:
-    """Seconds and the decimal mark used ("" for none); None if `text` is no time. `unit` is the column's, in seconds."""
+    """Seconds, and the decimal mark used; None if `text` is no time. `unit` is the column's, in seconds."""
     if text.isascii() and text.replace(".", "", 1).isdigit():
         return float(text) * unit, "." if "." in text else ""
     match = _TIME.fullmatch(unicodedata.normalize("NFKC", text[:80]).lower().replace("−", "-").strip("' "))

@@ -51,6 +51,7 @@ class Masker:
         self._clip = clip
         self._variants, self._places = fillers.shape[:2]
         self._table = np.concatenate([clip.rows(), fillers.reshape(-1, clip.segment_samples)])
+        self.nbytes = self._table.nbytes
         self._hash_weights = rng.integers(2**63, size=clip.segments, dtype=np.uint64)
         self._segments = np.arange(clip.segments)
         self._strides = np.flatnonzero(np.gcd(np.arange(self._variants), self._variants) == 1)

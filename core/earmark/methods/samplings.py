@@ -60,7 +60,9 @@ def find_sampling(name: str) -> Sampling:
         )
     percent, window = cell
     if not (0 < percent < 100 and 1 <= window <= limits.WINDOW):
-        raise EarmarkError(f"Sampling {name!r} needs a percentage between 0 and 100 and a window of 1 to {limits.WINDOW}.")
+        raise EarmarkError(
+            f"Sampling {name!r} needs a percentage between 0 and 100 and a window of 1 to {limits.WINDOW}."
+        )
     return Sampling(
         lambda clip, samples, seed: cell_patterns(clip.segments, samples, seed, percent, window),
         f"Hides {percent:g} % in windows of {window}.",

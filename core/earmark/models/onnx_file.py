@@ -54,7 +54,7 @@ def open_onnx(path: Path) -> Source:
 
 
 def _in_threads(run: Callable[[Waveform], Any], rows: int) -> Callable[[Waveform], Any]:
-    """Give each thread whole clips. Within one batch, onnxruntime's rounding would vary with its size and the threads."""
+    """Give each thread whole clips. onnxruntime's rounding would otherwise vary with batch size and threads."""
     threads = thread_count()
     pool = ThreadPoolExecutor(threads)
 

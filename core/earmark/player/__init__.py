@@ -34,7 +34,12 @@ def player_data(scene: Scene, sound: Waveform | None = None) -> dict[str, Any]:
             {"start": event.start, "end": event.end, "label": event.label, "row": row, "marked": marked}
             for event, row, marked in scene.event_rows()
         ],
-        "colours": {"supports": colours.SUPPORTS, "opposes": colours.OPPOSES, "matters": colours.MATTERS, "truth": colours.TRUTH},
+        "colours": {
+            "supports": colours.SUPPORTS,
+            "opposes": colours.OPPOSES,
+            "matters": colours.MATTERS,
+            "truth": colours.TRUTH,
+        },
     }
     if not scene.clip:
         return data

@@ -64,4 +64,6 @@ def _status(log: Path) -> Status:
     except EarmarkError:
         finished, total = False, 0
     lines = log.read_text(errors="replace").strip().splitlines()
-    return Status(log.parent.name, running, finished, len(list(folder.parts.glob("*.parquet"))), total, "".join(lines[-1:]))
+    return Status(
+        log.parent.name, running, finished, len(list(folder.parts.glob("*.parquet"))), total, "".join(lines[-1:])
+    )

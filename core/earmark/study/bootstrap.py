@@ -9,6 +9,7 @@ import pandas as pd
 from earmark.arrays import Floats, random_stream
 
 RESAMPLES = 1000
+FEWEST_CLIPS = 5  # with fewer, a bootstrap interval is far too narrow
 
 
 @dataclass(frozen=True)
@@ -29,11 +30,11 @@ class Comparison:
 
 
 def compare(scores: pd.DataFrame) -> Comparison:
-    """`scores` is clips × columns. One clip gives no interval."""
+    """`scores` is clips × columns."""
     values, draws = scores.to_numpy(float), _draw_counts(len(scores))
     with np.errstate(invalid="ignore"):
         resampled = pd.DataFrame(draws @ np.nan_to_num(values) / (draws @ ~np.isnan(values)), columns=scores.columns)
-    resampled.loc[:, scores.count() < 2] = np.nan
+    resampled.loc[:, scores.count() < FEWEST_CLIPS] = np.nan
     wins = resampled.eq(resampled.max(axis=1), axis=0)
     summary = pd.DataFrame(
         {
@@ -52,4 +53,6 @@ def compare(scores: pd.DataFrame) -> Comparison:
 def _draw_counts(clips: int) -> Floats:
     """How often each resample holds each clip."""
     rng = random_stream(0, "bootstrap")
-    return np.array([np.bincount(rng.integers(clips or 1, size=clips), minlength=clips) for _ in range(RESAMPLES)], float)
+    return np.array(
+        [np.bincount(rng.integers(clips or 1, size=clips), minlength=clips) for _ in range(RESAMPLES)], float
+    )

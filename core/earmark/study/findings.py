@@ -7,13 +7,14 @@ import pandas as pd
 
 from earmark.assessment import FF_METRICS, metric_name
 from earmark.study import published
+from earmark.study.bootstrap import FEWEST_CLIPS
 from earmark.study.grid import grid_means, pooling_wins
 from earmark.study.rankings import Rankings, agreement_with_auc
 
 FIXED = list(FF_METRICS[:-1])
 NEARLY_ALL, FOLLOWS = 0.8, 0.5
 Outcome = tuple[str, bool | None]
-UNTESTED: Outcome = ("This study lacks the systems or the ground truth for it.", None)
+UNTESTED: Outcome = ("This study lacks the systems, clips or ground truth for it.", None)
 
 
 @dataclass(frozen=True)
@@ -60,7 +61,7 @@ def _pooling(grid: pd.DataFrame) -> Outcome:
 def _rankings_differ(means: pd.DataFrame) -> Outcome:
     orders = [tuple(means[metric].rank()) for metric in FIXED]
     alike, distinct = orders.count(tuple(means["auc"].rank())), len(set(orders))
-    text = f"{len(FIXED)} values of X give {distinct} order(s); {alike} of them give AUC's."
+    text = f"{len(FIXED)} values of X give {distinct} distinct rankings; {alike} match AUC's."
     return text, distinct > 1 and alike < len(FIXED) / 2
 
 
@@ -75,7 +76,7 @@ def _adaptive_agrees(means: pd.DataFrame) -> Outcome:
 
 def _single_clips(rankings: Rankings) -> Outcome:
     clips = rankings.by_system.get("RF-noise")
-    if clips is None or clips["auc"].count() < 5 or (agreement := agreement_with_auc(clips).dropna()).empty:
+    if clips is None or clips["auc"].count() < FEWEST_CLIPS or (agreement := agreement_with_auc(clips).dropna()).empty:
         return UNTESTED
     closest = agreement.idxmax()
     text = f"For RF-noise, the closest is {metric_name(closest)}, with a rank correlation of {agreement[closest]:.2f}."

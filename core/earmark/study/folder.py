@@ -92,7 +92,9 @@ class StudyFolder:
         return [path for path in (self.details, *sorted(self.parts.glob("*.parquet"))) if path.is_file()]
 
     def finished_clips(self) -> set[str]:
-        return {clip for path in self.result_files() for clip in read_table(path, ["clip"])["clip"].unique().to_pylist()}
+        return {
+            clip for path in self.result_files() for clip in read_table(path, ["clip"])["clip"].unique().to_pylist()
+        }
 
     def gather(self, plan: Plan) -> None:
         """Safe to kill and to repeat: parts go only once both tables are whole."""
@@ -104,7 +106,9 @@ class StudyFolder:
                 seen |= clips
         whole = pa.concat_tables(tables)
         # By sampling first, so that a page reads only the row groups that it shows.
-        whole = whole.take(pc.sort_indices(whole, [(key, "ascending") for key in ("sampling", "mask", "surrogate", "clip")]))
+        whole = whole.take(
+            pc.sort_indices(whole, [(key, "ascending") for key in ("sampling", "mask", "surrogate", "clip")])
+        )
         _write_table(self.details, whole)
         _write_table(self.scores, whole.select(list(SCORES)))
         shutil.rmtree(self.parts, ignore_errors=True)

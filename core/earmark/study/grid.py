@@ -10,7 +10,9 @@ from earmark.study.stored import Study
 def grid_means(study: Study, metric: str) -> pd.DataFrame:
     """(surrogate, mask) × sampling: single cells in order, then pooled. Empty if the study has neither."""
     samplings = {method.sampling for method in study.methods}
-    columns = sorted(filter(parse_cell, samplings), key=lambda name: parse_cell(name) or ()) + sorted(samplings & {"pooled"})
+    columns = sorted(filter(parse_cell, samplings), key=lambda name: parse_cell(name) or ()) + sorted(
+        samplings & {"pooled"}
+    )
     rows = dict.fromkeys((method.surrogate, method.mask) for method in study.methods if method.sampling in columns)
     means = study.scores.groupby(["surrogate", "mask", "sampling"])[metric].mean().to_dict()
     index = pd.MultiIndex.from_tuples(list(rows), names=["surrogate", "mask"])

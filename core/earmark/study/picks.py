@@ -6,6 +6,7 @@ import pandas as pd
 
 from earmark.arrays import rank_correlation
 from earmark.assessment import metric_name
+from earmark.study.bootstrap import FEWEST_CLIPS
 
 COUNT = 6
 
@@ -40,8 +41,11 @@ def pick(table: pd.DataFrame, preset: str, ff: str) -> list[str]:
 
 def examples_headline(table: pd.DataFrame, system: str, ff: str) -> str:
     both = table[["auc", ff]].dropna()
-    if (agreement := rank_correlation(*both.to_numpy().T)) is None:
-        return f"For {system}, {len(both)} of {len(table)} clips have both AUC and {metric_name(ff)}, with too little spread to relate them."
+    if len(both) < FEWEST_CLIPS or (agreement := rank_correlation(*both.to_numpy().T)) is None:
+        return (
+            f"These are the explanations by {system}. {len(both)} of {len(table)} clips have both AUC and "
+            f"{metric_name(ff)}, which is too little to tell whether the two agree."
+        )
     strength = "much" if agreement >= 0.7 else "something" if agreement >= 0.4 else "little"
     return (
         f"For {system}, how much hiding its top segments hurts the model ({metric_name(ff)}) says {strength} about "

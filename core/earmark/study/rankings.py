@@ -7,7 +7,7 @@ import pandas as pd
 
 from earmark.arrays import rank_correlation
 from earmark.assessment import CURVE_PERCENTS, FF_METRICS, METRICS, format_metric, metric_name
-from earmark.study.bootstrap import Comparison, compare
+from earmark.study.bootstrap import FEWEST_CLIPS, Comparison, compare
 from earmark.study.plan import EVENT_LENGTHS
 from earmark.study.stored import Study
 
@@ -44,14 +44,19 @@ class Rankings:
 
     @cached_property
     def _ff_curves(self) -> dict[str, pd.DataFrame]:
-        return {name: pd.DataFrame(self.study.ff_curves(method, self.mask)) for name, method in self.study.systems.items()}
+        return {
+            name: pd.DataFrame(self.study.ff_curves(method, self.mask)) for name, method in self.study.systems.items()
+        }
 
     @cached_property
     def auc_by_length(self) -> pd.DataFrame:
         """Seconds of each event that count × systems."""
         systems = self.study.systems.items()
         return pd.DataFrame(
-            {name: pd.DataFrame(self.study.auc_by_length(method), columns=EVENT_LENGTHS).mean() for name, method in systems}
+            {
+                name: pd.DataFrame(self.study.auc_by_length(method), columns=EVENT_LENGTHS).mean()
+                for name, method in systems
+            }
         )
 
     def best(self, metric: str) -> str | None:
@@ -70,7 +75,7 @@ class Rankings:
         return table.rename_axis("system")
 
     def bars(self, ff: str) -> dict[str, pd.DataFrame]:
-        """Bootstrap summaries of AUC, with the controls, and of one FF, in one order. Undefined metrics are left out."""
+        """Summaries of AUC, with the controls, and of one FF, in one order. Undefined metrics are left out."""
         tables = {"auc": pd.concat([self.comparison("auc").summary, self.controls]), ff: self.comparison(ff).summary}
         order = self.table().index
         return {metric: table.reindex(order) for metric, table in tables.items() if table["mean"].notna().any()}
@@ -84,6 +89,7 @@ class Rankings:
             "lack an AUC for at least one system, and are left out of its mean": undefined,
         }
         sentences = [f"{count} of {clips} clips {what}." for what, count in counts.items() if count]
+        sentences += [f"Intervals need {FEWEST_CLIPS} clips or more."] * (clips < FEWEST_CLIPS)
         return sentences + [f"{len(self.study.failed)} more failed."] * bool(self.study.failed)
 
     def headline(self, ff: str) -> str:

@@ -45,7 +45,13 @@ def run_study(
     the result's `failed`. `progress` is called with (clips done, clips in all).
     """
     plan = make_plan(
-        masks=masks, samplings=samplings, surrogates=surrogates, samples=samples, seed=seed, paper=paper, default=default
+        masks=masks,
+        samplings=samplings,
+        surrogates=surrogates,
+        samples=samples,
+        seed=seed,
+        paper=paper,
+        default=default,
     )
     for what, count in (("number of clips", clips), ("number of jobs", jobs)):
         check_whole(what, 1 if count is None else count, 1, 10**7)
@@ -125,7 +131,10 @@ def _resumable_clips(folder: StudyFolder, wanted: Manifest) -> set[str]:
     same_model = same_fingerprint(stored.model_fingerprint, wanted.model_fingerprint)
     for differs, what in (
         (stored.model_digest != wanted.model_digest or not same_model, "another model"),
-        (set(stored.plan.methods) != set(wanted.plan.methods) or stored.plan.seed != wanted.plan.seed, "other settings"),
+        (
+            set(stored.plan.methods) != set(wanted.plan.methods) or stored.plan.seed != wanted.plan.seed,
+            "other settings",
+        ),
         (changed, f"clips that have changed or are not in this run ({listing(changed)})"),
     ):
         if differs:

@@ -1,0 +1,97 @@
+"""One clip, explained live."""
+
+from dataclasses import replace
+from functools import partial
+
+import streamlit as st
+
+from earmark.arrays import Floats
+from earmark.example import Example
+from earmark.figures.scene import report_scene
+from earmark.report import Report
+from earmark.settings import PAPER_SYSTEMS
+from earmark.trust import Trust
+from pages.parts import computing, link, marking, what_if
+from pages.parts.clip_picker import pick_clip
+from pages.parts.computing import Choice
+from pages.parts.downloads import export_scene
+from pages.parts.frame import page
+from pages.parts.method_picker import pick_method
+from pages.parts.player import player
+from pages.parts.scoreboard import show_scores, verdict
+from pages.parts.starring import star_menu
+from pages.parts.text import alert, headline, remark
+
+
+def show_explanation(choice: Choice, original: Example, report: Report, final: bool) -> None:
+    result, hidden = report.result, what_if.hidden_spans()
+    headline(verdict(report))
+    stage, outcome, controls = st.container(), st.empty(), st.container(horizontal=True, vertical_alignment="center")
+    with controls:
+        sound = what_if.pick_sound(choice, result, hidden)
+    measured = computing.trust(choice, result) if final else None
+    trust = measured if isinstance(measured, Trust) else None
+    scene = report_scene([report])
+    scene = replace(scene, tracks=[replace(scene.tracks[0], trust=trust)])
+    with stage:
+        modes = {"Hide": partial(what_if.toggle, hidden), "Mark": partial(marking.mark, original, report)}
+        player(
+            replace(scene, tracks=[replace(scene.tracks[0], values={})]),
+            "player",
+            sound=sound,
+            hidden=hidden,
+            on_span=modes,
+        )
+    if (altered := what_if.probabilities(choice, hidden)) is not None:
+        with outcome:
+            what_if.show_outcome(result, altered)
+    if not final:
+        remark(f"A first draft, from {result.method.samples} samples.")
+        return
+    with controls:
+        st.space("stretch")
+        star_menu(choice)
+        export_scene(scene, choice)
+    show_scores(report, trust)
+    for note in [*report.notes, *([measured] if isinstance(measured, str) else [])]:
+        alert(note, "info")
+    show_charts(choice, report, altered)
+
+
+def show_charts(choice: Choice, report: Report, altered: Floats | None) -> None:
+    from earmark.figures import charts  # after the overlay is sent: plotly takes a moment to load
+
+    result, (left, right) = report.result, st.columns(2)
+    with left:
+        st.markdown("**Class probabilities**", help="The model's answer. Choose Hide in the player to change it.")
+        st.plotly_chart(charts.probability_chart(result.classes, result.probabilities, altered), key="classes")
+    with right:
+        help = "A good explanation makes deletion fall early and insertion rise early."
+        st.markdown("**Deletion and insertion**", help=help)
+        if not result.flat and (curves := computing.curves(choice, result)):
+            st.plotly_chart(charts.curves_chart(*curves), key="curves")
+
+
+def show_all_six(choice: Choice) -> None:
+    help = "The paper's systems for this clip: three surrogates, each with both masks."
+    if link.switch("All six", "six", help=help) and (reports := computing.six_reports(choice)):
+        scene = report_scene(reports)
+        player(scene, "six_player")
+        if len(reports) == len(PAPER_SYSTEMS) and not choice.uploaded:
+            export_scene(scene, choice, all_six=True, label="Export all six")
+
+
+with page("explore"):
+    with st.sidebar:
+        picked = pick_clip()
+        choice = picked and pick_method(picked[0], marking.with_marks(picked[1]))
+    if picked and choice:
+        report, final = computing.report(choice)
+        if report:
+            show_explanation(choice, picked[1], report, final)
+        if final:
+            show_all_six(choice)
+            if link.switch("Mark and correct events", "edit"):
+                marking.edit_events(picked[1])
+    else:
+        headline("Upload or record a clip on the left, and choose the model to explain. Links cannot carry uploads.")

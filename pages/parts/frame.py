@@ -1,0 +1,37 @@
+"""What surrounds every page: its set-up, the navigation, and plain messages for users' mistakes."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import streamlit as st
+
+from earmark.errors import EarmarkError
+from pages.parts import jobs, link
+from pages.parts.text import alert
+
+PAGES = ("explore", "rankings", "grid", "examples", "compare")
+
+
+@contextmanager
+def page(name: str) -> Iterator[None]:
+    st.set_page_config(f"{name.title()} · Earmark", page_icon=":material/hearing:", layout="wide")
+    st.html(Path(__file__).with_name("page.css"))
+    link.begin_run()
+    jobs.begin_run()
+    navigation = st.container(horizontal=True, vertical_alignment="center", key="navigation")
+    top = st.container()
+    try:
+        yield
+    except EarmarkError as error:
+        alert(error)
+    # Drawn last, when the choices that the links carry are known.
+    choices = link.end_run()
+    with navigation:
+        st.html('<p class="brand">Earmark</p>', width="content")
+        for other in PAGES:
+            st.page_link(f"pages/{other}.py", label=other.title(), query_params=choices)
+    with top:
+        for problem in link.problems():
+            alert(problem, "warning")
+    jobs.end_run()

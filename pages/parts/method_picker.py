@@ -1,0 +1,97 @@
+"""Choosing a model, a method and a class. The options come from the library's tables."""
+
+from dataclasses import replace
+from pathlib import Path
+
+import streamlit as st
+
+from earmark import limits
+from earmark.errors import EarmarkError
+from earmark.example import Example
+from earmark.methods.masks import MASKS
+from earmark.methods.samplings import SAMPLINGS, cell_name, find_sampling, parse_cell
+from earmark.methods.surrogates import SURROGATES
+from earmark.settings import DEFAULT, PAPER_SYSTEMS, Method
+from earmark.view import View
+from pages.parts import computing, link, offer
+from pages.parts.computing import Choice
+
+SYSTEMS = {method.name: method for method in (DEFAULT, *PAPER_SYSTEMS)}
+ONE_CELL = "one percentage and window"
+FIRST_CELL = (30.0, 3)
+
+
+def pick_method(view: View, example: Example, prefix: str = "", usual: Method = DEFAULT) -> Choice:
+    """`prefix` keeps a second set of choices apart in the URL."""
+    model_place, method_place, more = st.container(), st.container(), st.expander("More settings", key=f"{prefix}more")
+    with method_place:
+        method = _method(prefix, usual, more)
+    with more:
+        seed = link.number("Seed", f"{prefix}seed", 0, limits.SEED, 0)
+    with model_place if prefix or not isinstance(example.source, Path) else more:
+        own, models = f"The task's ({view.task})", list(offer.catalog().models)
+        model = link.optional_choice("Model", f"{prefix}model", models, own, resets=[f"{prefix}target"])
+    view = view.using(method).model_copy(update={"seed": seed, "model": model})
+    example = offer.catalog().for_model(example, view)
+    queries = computing.queries_for(example, model or view.task, seed)
+    with more:
+        usual_class = "The predicted class" if example.true_class is None else "The true class"
+        target = link.optional_choice("Class to explain", f"{prefix}target", queries.classes, usual_class)
+    return Choice(view.model_copy(update={"target": target}), example, queries)
+
+
+def pick_system(prefix: str, current: Method) -> None:
+    def to_link(name: str) -> link.Changes:
+        return {f"{prefix}{part}": value for part, value in vars(SYSTEMS[name or DEFAULT.name]).items()}
+
+    shown = current.name if current.name in SYSTEMS else None
+    help = "Earmark's default, or one of the paper's six systems at 3000 samples."
+    st.pills("Method", list(SYSTEMS), help=help, **link.bound(f"{prefix}method", shown, to_link=to_link))
+
+
+def _method(prefix: str, usual: Method, more: st.delta_generator.DeltaGenerator) -> Method:
+    systems = st.container()
+    sampling, surrogate = _linked_sampling(f"{prefix}sampling"), link.get(f"{prefix}surrogate")
+    if sampling or surrogate in SURROGATES:
+        usual = Method.chosen(None, sampling, surrogate if surrogate in SURROGATES else None)
+    mask, surrogate = (
+        link.choice(st.pills, part.title(), prefix + part, list(table), getattr(usual, part), help=_help(table))
+        for part, table in (("mask", MASKS), ("surrogate", SURROGATES))
+    )
+    method = Method(mask, sampling or usual.sampling, surrogate)
+    with more:
+        _pick_sampling(prefix, method.sampling)
+        samples = link.number("Samples", f"{prefix}samples", 1, limits.SAMPLES, None, placeholder="The usual number")
+    with systems:
+        pick_system(prefix, method)
+    return replace(method, samples=samples)
+
+
+def _help(table: dict) -> str:
+    return "\n\n".join(f"**{name}**: {entry.help}" for name, entry in table.items())
+
+
+def _linked_sampling(key: str) -> str | None:
+    try:
+        name = link.get(key)
+        return name if name and find_sampling(name) else None
+    except EarmarkError:
+        link.refuse(key, "which was not found here", None)
+        return None
+
+
+def _pick_sampling(prefix: str, sampling: str) -> None:
+    key, cell = f"{prefix}sampling", parse_cell(sampling)
+    link.put(key, sampling)
+    kind = link.bound(
+        key,
+        ONE_CELL if cell else sampling,
+        to_link=lambda new: {key: cell_name(*FIRST_CELL) if new == ONE_CELL else new},
+    )
+    st.selectbox("Sampling", [*SAMPLINGS, ONE_CELL], help=_help(SAMPLINGS), **kind)
+    if cell:
+        percent, window = cell
+        share = link.bound(f"{prefix}percent", percent, to_link=lambda new: {key: cell_name(round(new, 1), window)})
+        st.number_input("Percentage hidden", min(percent, 1.0), max(percent, 99.0), step=5.0, format="%g", **share)
+        width = link.bound(f"{prefix}window", window, to_link=lambda new: {key: cell_name(percent, new)})
+        st.number_input("Window (segments)", 1, limits.WINDOW, **width)

@@ -1,0 +1,32 @@
+"""The tasks, models and studies that this server offers. They come from its command line, never from a browser."""
+
+import argparse
+from functools import cache
+from pathlib import Path
+
+import streamlit as st
+
+from earmark.catalog import Catalog
+from earmark.model import Model
+
+
+@cache
+def _arguments() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(add_help=False, allow_abbrev=False)
+    parser.add_argument("--task", action="append", default=[], type=Path)
+    parser.add_argument("--study", action="append", default=[], type=Path)
+    return parser.parse_known_args()[0]
+
+
+@st.cache_resource(show_spinner=False)
+def catalog() -> Catalog:
+    return Catalog(_arguments().task)
+
+
+@st.cache_resource(show_spinner="Loading the model")
+def model(name: str) -> Model:
+    return catalog().model(name)
+
+
+def named_studies() -> list[Path]:
+    return list(_arguments().study)

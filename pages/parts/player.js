@@ -1,0 +1,5 @@
+// Entry for the Streamlit component.
+export default function ({ data, parentElement, setTriggerValue }) {
+  const player = showPlayer(parentElement, data, (span) => setTriggerValue("span", span));
+  return () => player.sound.pause();
+}

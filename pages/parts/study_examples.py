@@ -1,0 +1,85 @@
+"""A study's clips as overlays and tables."""
+
+import contextlib
+from dataclasses import replace
+
+import pandas as pd
+import streamlit as st
+
+from earmark.assessment import METRICS, metric_name
+from earmark.errors import EarmarkError
+from earmark.figures.scene import Scene, Track
+from earmark.methods.surrogates import SURROGATES
+from earmark.settings import Method
+from earmark.study.runner import example_digest
+from earmark.study.stored import Study
+from earmark.view import View
+from pages.parts import computing, memory, offer
+from pages.parts.player import player
+from pages.parts.scoreboard import metric_help
+from pages.parts.starring import open_button
+from pages.parts.text import remark
+
+MOST_SHOWN = 12
+
+
+def live_view(study: Study, method: Method, clip: str) -> View | None:
+    """The view that recomputes this row; None unless the very model and clip of the study are loaded."""
+    catalog, manifest = offer.catalog(), study.manifest
+    view = View(task=manifest.task, clip=clip, seed=manifest.plan.seed).using(method)
+    with contextlib.suppress(EarmarkError):
+        if catalog.offers(view) and offer.model(view.task).digest == manifest.model_digest:
+            digest = memory.remembered(("digest", view.task, clip), lambda: example_digest(catalog.example(view)))
+            return view if digest == manifest.clips[clip] else None
+    return None
+
+
+def show_overlays(study: Study, method: Method, table: pd.DataFrame, ff: str) -> list[View]:
+    """The stored explanations of the table's first clips. Returns their live views."""
+    clips, views = list(table.index[:MOST_SHOWN]), []
+    stored = study.details(method, ["edges", "importance"], clips)
+    columns = [column for _ in clips[::2] for column in st.columns(2)]
+    for place, (clip, column) in enumerate(zip(clips, columns, strict=False)):
+        row = table.loc[clip]
+        title = f"For “{row['target_name']}”" + (
+            "" if row["recognised"] else f", misclassified as “{row['predicted_name']}”"
+        )
+        values = {metric: None if pd.isna(row[metric]) else row[metric] for metric in ("auc", ff)}
+        track = Track(title, stored["importance"][clip], SURROGATES[method.surrogate].signed, values)
+        scene = Scene(clip, stored["edges"][clip].astype(float), [track])
+        with column.container(border=True):
+            if view := live_view(study, method, clip):
+                example = offer.catalog().example(view)
+                audio = computing.queries_for(example, view.task, view.seed).clip
+                scene = replace(
+                    scene, clip=audio, events=example.events or [], truth=example.truth(row["target_name"]) or []
+                )
+                views.append(view)
+            player(scene, f"example_{place}", compact=True)
+            if view:
+                open_button(view, f"open_example_{place}")
+    if len(views) < len(clips):
+        remark("For sound, spectrograms and Explore, start the app with --task and the study's own, unchanged task.")
+    if len(table) > MOST_SHOWN:
+        remark(f"The first {MOST_SHOWN} of {len(table)} chosen clips are drawn.")
+    return views
+
+
+def clip_table(table: pd.DataFrame, key: str | None = None) -> list[str]:
+    """With `key`, rows can be chosen; returns their clips."""
+    shown = table[["target_name", "predicted_name", *METRICS]].assign(misclassified=~table["recognised"])
+    columns = {
+        "target_name": "explained class",
+        "predicted_name": "predicted",
+        **{
+            metric: st.column_config.NumberColumn(
+                metric_name(metric), help=metric_help(metric), format="%.3f" if metric == "auc" else "%.2f"
+            )
+            for metric in METRICS
+        },
+    }
+    if key is None:
+        st.dataframe(shown, column_config=columns)
+        return []
+    event = st.dataframe(shown, column_config=columns, key=key, on_select="rerun", selection_mode="multi-row")
+    return [shown.index[row] for row in event["selection"]["rows"]]

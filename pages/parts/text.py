@@ -1,0 +1,25 @@
+"""Showing text that may hold users' words. Most Streamlit elements would read it as Markdown."""
+
+import re
+from html import escape
+
+import streamlit as st
+
+
+def headline(sentence: str) -> None:
+    st.html(f'<p class="headline">{escape(sentence)}</p>')
+
+
+def remark(*sentences: str) -> None:
+    if text := " ".join(filter(None, sentences)):
+        st.html(f'<p class="remark">{escape(text)}</p>')
+
+
+def alert(message: object, kind: str = "error") -> None:
+    """`kind` is "error", "warning" or "info"."""
+    st.html(f'<div role="alert" class="alert {kind}">{escape(str(message))}</div>')
+
+
+def plain(text: str) -> str:
+    """For widgets' labels and help, which take Markdown only."""
+    return re.sub(r"([!-/:-@\[-`{-~])", r"\\\1", text)
