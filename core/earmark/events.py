@@ -1,6 +1,7 @@
 """Events: labelled spans of a recording, in seconds on the recording's clock."""
 
 import math
+import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
@@ -48,7 +49,12 @@ def merged(events: Iterable[Event]) -> list[Event]:
 
 
 def same_name(first: str, second: str) -> bool:
-    return first.strip().casefold() == second.strip().casefold()
+    return first == second or folded(first) == folded(second)
+
+
+def folded(name: str) -> str:
+    """Without the differences that a reader would not see as another name: case, width, a closing full stop."""
+    return unicodedata.normalize("NFKC", name).casefold().strip().removesuffix(".")
 
 
 def labelled(events: Iterable[Event], label: str) -> list[Event]:

@@ -25,9 +25,8 @@ def within_limit(data: bytes, name: str, limit: int) -> bytes:
 
 def decode_text(data: bytes, name: str) -> str:
     # Short files give detection little to go on, so it chooses only among what editors and spreadsheets write.
-    match = charset_normalizer.from_bytes(
-        data, cp_isolation=["utf_8", "cp1252", "utf_16", "utf_32"], threshold=1
-    ).best()
+    matches = charset_normalizer.from_bytes(data, cp_isolation=["utf_8", "cp1252", "utf_16", "utf_32"], threshold=1)
+    match = min(matches, key=lambda match: "utf_8" not in match.could_be_from_charset, default=None)
     if match is None:
         raise EarmarkError(f"{name} is not a text file in UTF-8, UTF-16 or Windows-1252. Save it as UTF-8.")
     return str(match)

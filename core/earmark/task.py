@@ -9,7 +9,7 @@ from pathlib import Path
 from earmark.arrays import random_stream
 from earmark.audio import READERS, recording_seconds
 from earmark.errors import EarmarkError, listing
-from earmark.events import Event, labelled
+from earmark.events import Event, folded, labelled
 from earmark.example import Example
 from earmark.labels import Labels
 from earmark.labels.files import SUFFIXES, checked_events, events_for, read_labels
@@ -87,7 +87,7 @@ class Task:
         marked = self._marked(events)
         if self.file.target_from == "count":
             return len(marked)
-        if len({event.label.casefold() for event in marked}) != 1:
+        if len({folded(event.label) for event in marked}) != 1:
             raise EarmarkError(f"{path.name} needs events of exactly one label to take its class from. Set `label`.")
         return marked[0].label
 

@@ -25,6 +25,7 @@ app.add_typer(export.app, name="export")
 
 def main() -> None:
     """A user's mistake ends in one line on standard error."""
+    sys.stdout.reconfigure(errors="replace")  # type: ignore[union-attr]  # a terminal may lack a label's letters
     try:
         status = app(sys.argv[1:] or ["--help"], prog_name="earmark", standalone_mode=False)
     except (EarmarkError, OSError) as error:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from earmark import limits
 from earmark.errors import EarmarkError, listing
-from earmark.events import Event, labelled
+from earmark.events import Event, folded, labelled
 from earmark.labels import Labels
 from earmark.labels.label_studio import read_label_studio
 from earmark.labels.matching import match_names, on_recording_clock
@@ -87,7 +87,7 @@ def target_events(events: list[Event], label: str | None, class_name: str) -> li
         return labelled(events, label)
     if named := labelled(events, class_name):
         return named
-    if len({event.label.casefold() for event in events}) > 1:
+    if len({folded(event.label) for event in events}) > 1:
         names = listing(dict.fromkeys(event.label for event in events))
         raise EarmarkError(f"The events are labelled {names}. Say which are the ground truth with `label` (--label).")
     return events

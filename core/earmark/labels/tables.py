@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from collections.abc import Iterator
 from itertools import chain, islice
 
@@ -10,11 +11,12 @@ from earmark.errors import EarmarkError
 from earmark.events import Event
 from earmark.labels import Labels
 from earmark.labels.columns import Columns, from_first_row, from_header
-from earmark.labels.times import parse_time
+from earmark.labels.times import UNITS, parse_time
 
 SEPARATORS = "\t;|, "  # commas and spaces come last, since they also occur within times and labels
-TITLE_ROWS = 30
+TITLE_ROWS, QUOTED_LINES = 30, 50
 MISSING = {"", "na", "n/a", "nan", "null", "none", "-"}
+COMMENTS, TOTALS = ("#", "```"), ("total", "totals", "sum")
 
 Row = tuple[int, list[str]]
 
@@ -49,13 +51,17 @@ class _RowReader:
         self.decimal_mark = ""
 
     def is_remark(self, cells: list[str]) -> bool:
-        """A comment, or the header again where two tables were joined."""
-        return cells[0].startswith("#") or tuple(cells) == self.columns.header
+        """A comment, a total, a row of units, or the header again where two tables were joined."""
+        times = [_cell(cells, index).strip("()[]") for index in (self.columns.start, self.columns.end)]
+        total = cells[0].casefold() in TOTALS and _cell(cells, self.columns.label) in ("", cells[0])
+        comment = cells[0].startswith(COMMENTS) and not any(map(parse_time, times))
+        return total or comment or tuple(cells) == self.columns.header or all(UNITS.get(time) == 1 for time in times)
 
     def event(self, cells: list[str], where: str) -> Event | None:
         columns = self.columns
         first, second, label = _cell(cells, columns.start), _cell(cells, columns.end), _cell(cells, columns.label)
-        if not first[:1].isdigit() and self._holds_no_event(cells, first, second, label):
+        usual = label and first[:1].isdigit()
+        if not usual and (self.is_remark(cells) or {first.lower(), second.lower(), label.lower()} <= MISSING):
             return None
         if columns.header and any(cells[len(columns.header) :]):
             raise EarmarkError(
@@ -69,10 +75,6 @@ class _RowReader:
             offset = self._seconds(_cell(cells, columns.file_offset), 1.0, where)
             start, end = offset, offset + end - start
         return Event(start, end, label, where)
-
-    def _holds_no_event(self, cells: list[str], first: str, second: str, label: str) -> bool:
-        remark = self.is_remark(cells) and parse_time(first) is None
-        return remark or {first.lower(), second.lower(), label.lower()} <= MISSING
 
     def _seconds(self, text: str, unit: float, where: str) -> float:
         if (parsed := parse_time(text, unit)) is None:
@@ -89,11 +91,11 @@ def _layout(text: str, name: str) -> tuple[Columns, Iterator[Row]]:
     """The columns and the rows of data, under the first separator that gives a header or, failing that, two times."""
     for recognise in (from_header, from_first_row):
         for separator in SEPARATORS:
-            rows, titles = _rows(text, separator, name), []
+            rows, titles = _rows(text, separator, name, multiline=False), []
             for line, cells in islice(rows, TITLE_ROWS):
                 if columns := recognise(cells, f"{name}, line {line}"):
                     if columns.header:
-                        return columns, rows
+                        return columns, _rows(text, separator, name, multiline=True, after=line)
                     _check_titles(titles, columns, name)
                     return columns, chain([(line, cells)], rows)
                 if sum(parse_time(cell) is not None for cell in cells[:4]) > 1 and separator != " ":
@@ -106,22 +108,25 @@ def _check_titles(titles: list[Row], columns: Columns, name: str) -> None:
     """A row above the data that fills the time columns is a broken row or an unknown header, not a title."""
     for line, cells in titles:
         first, second = _cell(cells, columns.start), _cell(cells, columns.end)
-        if not cells[0].startswith("#") and (parse_time(first) or (first and second)):
+        if parse_time(second) or (not cells[0].startswith(COMMENTS) and (parse_time(first) or (first and second))):
             raise EarmarkError(
                 f"{name}, line {line}: {first[:40]!r} and {second[:40]!r} are neither times nor known column names. "
                 "Name the columns start, end and label."
             )
 
 
-def _rows(text: str, separator: str, name: str) -> Iterator[Row]:
-    lines = io.StringIO(text, newline=None)
-    # One line at a time: Audacity does not escape quotes, and an open one would swallow the rows below it.
-    for number, line in enumerate(lines, 1):
+def _rows(text: str, separator: str, name: str, *, multiline: bool, after: int = 0) -> Iterator[Row]:
+    """A quoted value may span lines only under a header: Audacity, which writes none, does not escape quotes."""
+    lines = islice(enumerate(io.StringIO(text, newline=None), 1), after, None)
+    for number, line in lines:
         if '"' in line or separator == " ":
+            further = (more for _, more in islice(lines, QUOTED_LINES * multiline))
             try:
-                cells = next(csv.reader([line.strip(" \n")], delimiter=separator, skipinitialspace=True))
+                cells = next(csv.reader(chain([line.strip(" ")], further), delimiter=separator, skipinitialspace=True))
             except csv.Error as error:
                 raise EarmarkError(f"{name}, line {number}: {error}.") from error
+            if separator != " " and any(re.search(rf"\n.*\d\s*\{separator}\s*\d", cell) for cell in cells):
+                raise EarmarkError(f"{name}, line {number}: a quotation mark is not closed, so it swallows other rows.")
         else:
             cells = line.split(separator)
         cells = [cell.strip() for cell in cells]

@@ -1,11 +1,14 @@
 """Formats with several tiers of events: Praat's TextGrid and JAMS."""
 
+import re
 from typing import Any
 
 from earmark.errors import EarmarkError, listing
 from earmark.events import Event, same_name
 
 Tiers = dict[str, list[Event]]
+DECLARED_TIERS = re.compile(r"<exists>\s+(?:size = )?(\d+)")
+DECLARED_ENTRIES = re.compile(r'"(?:Interval|Text)Tier".*\n.*\n.*\n.*\n[^\d\n]*(\d+)')  # after name, start and end
 
 
 class SeveralTiers(EarmarkError):
@@ -19,11 +22,20 @@ def read_textgrid(text: str, name: str) -> Tiers:
 
     try:
         grid = textgrid_io.parseTextgridStr(text.replace("\r\n", "\n") + "\n", includeEmptyIntervals=True)
+        _check_counts(text, grid["tiers"])
         return {tier["name"]: _tier_events(tier, name) for tier in grid["tiers"]}
     except EarmarkError:
         raise
     except Exception as error:  # praatio lets its parser's own errors through
         raise EarmarkError(f"{name} is not a whole TextGrid: {error}") from error
+
+
+def _check_counts(text: str, tiers: list[dict[str, Any]]) -> None:
+    """praatio stops quietly where a file is cut off, so hold it to the counts that the file declares."""
+    declared = [int(count) for count in DECLARED_ENTRIES.findall(text)]
+    missing_tiers = any(int(count) > len(tiers) for count in DECLARED_TIERS.findall(text))
+    if missing_tiers or not tiers or any(len(tier["entries"]) < n for tier, n in zip(tiers, declared, strict=False)):
+        raise ValueError("it holds fewer tiers or intervals than it declares.")
 
 
 def _tier_events(tier: dict[str, Any], name: str) -> list[Event]:

@@ -1,0 +1,77 @@
+"""What a visitor does, by the names that they see."""
+
+import re
+
+from playwright.sync_api import expect
+
+from benchmarks.driver import settle
+
+
+def press(page, name):
+    page.locator("button:visible, label:visible, summary:visible").filter(
+        has=page.get_by_text(name, exact=True)
+    ).first.click()
+    settle(page)
+
+
+def select(page, label, option):
+    page.get_by_role("combobox", name=label).first.click()
+    page.get_by_role("option", name=option, exact=True).click()
+    settle(page)
+
+
+def enter(page, label, value):
+    field = page.get_by_role("spinbutton", name=label, exact=True)
+    field.fill(str(value))
+    field.press("Enter")
+    settle(page)
+
+
+def go(page, name):
+    page.get_by_role("link", name=name, exact=True).click()
+    page.wait_for_url(re.compile(f"/{name.lower()}"))
+    settle(page)
+
+
+def metric(page, label):
+    return (
+        page.get_by_test_id("stMetric").filter(has=page.get_by_text(label, exact=True)).get_by_test_id("stMetricValue")
+    )
+
+
+def numbers(page):
+    expect(page.get_by_test_id("stMetricValue").first).to_be_visible()
+    return page.get_by_test_id("stMetricValue").all_inner_texts()
+
+
+def point(page, share):
+    box = page.locator(".player .overlay").first.bounding_box()
+    return box["x"] + share * box["width"], box["y"] + box["height"] / 2
+
+
+def drag(page, start, end):
+    page.mouse.move(*point(page, start))
+    page.mouse.down()
+    page.mouse.move(*point(page, end), steps=3)
+    page.mouse.up()
+
+
+def mode(page, name):
+    page.locator(".player").first.get_by_role("button", name=name).click()
+
+
+def clock(page):
+    return float(page.locator(".player .clock").first.inner_text().split()[0])
+
+
+def download(page, name, folder):
+    with page.expect_download(timeout=90_000) as started:
+        page.get_by_role("button", name=name, exact=True).click()
+    started.value.save_as(path := folder / started.value.suggested_filename)
+    return path
+
+
+def upload(page, label, path):
+    page.get_by_test_id("stFileUploader").filter(has_text=label).locator("input[type=file]").set_input_files(path)
+    page.wait_for_timeout(500)
+    settle(page)

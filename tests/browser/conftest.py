@@ -1,0 +1,53 @@
+import pytest
+from playwright.sync_api import expect
+
+from benchmarks.driver import chromium, chromium_path, serving, settle
+from tests.helpers import AWKWARD, write_task
+
+expect.set_options(timeout=30_000)
+
+
+@pytest.fixture(scope="package")
+def browser():
+    if not chromium_path():
+        pytest.skip("needs Chromium on PATH, or named in EARMARK_CHROMIUM")
+    with chromium() as started:
+        yield started
+
+
+@pytest.fixture(scope="package")
+def own_task(tmp_path_factory):
+    return write_task(tmp_path_factory.mktemp("own"), [AWKWARD, "b", "c"], name=AWKWARD)
+
+
+@pytest.fixture(scope="package")
+def app(browser, own_task, tmp_path_factory):
+    """One server for the tests that leave nothing behind."""
+    with serving(tmp_path_factory.mktemp("home"), "--task", own_task) as server:
+        yield server
+
+
+@pytest.fixture
+def visit(browser):
+    """Opens a URL in a new session. The test fails if a page shows an exception or reaches beyond this machine."""
+    pages, problems = [], []
+
+    def note_request(request):
+        if not request.url.startswith(("http://localhost", "file:", "data:", "blob:")):
+            problems.append(request.url)
+
+    def opened(url):
+        pages.append(page := browser.new_page(viewport={"width": 1440, "height": 1000}, permissions=["microphone"]))
+        page.on("pageerror", lambda error: problems.append(error.message))
+        page.on("request", note_request)
+        page.goto(url)
+        if url.startswith("http"):
+            settle(page)
+        return page
+
+    yield opened
+    for page in pages:
+        if not page.is_closed():
+            problems += page.get_by_test_id("stException").all_inner_texts()
+            page.close()
+    assert not problems

@@ -1,0 +1,107 @@
+import re
+import time
+
+import pytest
+from playwright.sync_api import expect
+
+import earmark
+from benchmarks.driver import serving, settle
+from earmark.study.background import started_studies
+from earmark.study.findings import findings
+from earmark.study.rankings import Rankings
+from tests.browser.actions import enter, go, metric, press, select
+from tests.helpers import AWKWARD, QUICK, write_task
+
+
+def test_rankings_follow_the_choices(app, visit):
+    page, study = visit(app.url("rankings?study=drums")), earmark.load_study("drums")
+    bars = page.locator(".st-key-bars_False .bartext")
+    expect(page.locator(".headline")).to_have_text(Rankings(study).headline("ff_20"))
+    expect(page.locator(".st-key-bars_True")).to_contain_text("Loudness (control)")
+    expect(page.locator("table strong")).to_have_text([finding.verdict for finding in findings(Rankings(study))])
+    press(page, "any X")
+    page.get_by_role("slider").press("ArrowRight")
+    settle(page)
+    press(page, "noise")
+    expect(bars.first).to_have_text(f"{Rankings(study, 'noise').bars('ff_31')['ff_31']['mean'].iloc[0]:.1f}")
+
+
+def test_from_a_cell_to_its_clips_to_the_same_numbers_in_explore(app, visit):
+    page = visit(app.url("grid?study=drums"))
+    expect(page.locator(".js-plotly-plot")).to_have_count(3)
+    box = page.locator(".st-key-grid_lr .scatterlayer .point").nth(14).bounding_box()
+    page.mouse.move(box["x"] + 10, box["y"] + 10)
+    page.wait_for_timeout(200)
+    page.mouse.click(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2, delay=50)
+    expect(page.locator(".headline")).to_contain_text("LR-zeros (p30w3)")
+    settle(page)
+    stored, clip = page.locator(".heading span").first.inner_text(), page.locator(".player .name").first.inner_text()
+    press(page, "Open in Explore")
+    expect(page.locator(".player .name")).to_have_text(clip)
+    assert stored == f"AUC {metric(page, 'AUC').inner_text()} · FF-top20 {metric(page, 'FF-top20').inner_text()}"
+
+
+def test_examples_presets_points_and_rows(app, visit):
+    page, study = visit(app.url("examples?study=drums")), earmark.load_study("drums")
+    table, names = study.metrics(study.systems["RF-noise"]), page.locator(".player .name")
+    assert names.all_inner_texts()[3:] == list(table["auc"].nsmallest(3).index)
+    press(page, "Best")
+    expect(names.first).to_have_text((table["auc"].rank() + table["ff_20"].rank()).idxmax())
+    page.get_by_test_id("stDataFrame").last.locator(".dvn-scroller").click(position={"x": 16, "y": 52 + 35})
+    expect(names).to_have_text(["drums-002"])
+    settle(page)
+    highest = page.locator(".scatterlayer .point").nth(int(table["ff_20"].argmax()))
+    highest.hover(force=True)
+    page.wait_for_timeout(200)
+    highest.click(force=True, delay=50)
+    expect(names).to_have_text([table["ff_20"].idxmax()])
+
+
+def test_misclassified_clips_are_marked_and_can_be_filtered(app, visit):
+    page, facts = visit(app.url("examples?study=hans-twin")), earmark.load_study("hans-twin").clip_facts
+    press(page, "Misclassified only")
+    assert set(page.locator(".player .name").all_inner_texts()) == set(facts.index[~facts["recognised"]]) != set()
+    expect(page.locator(".heading").first).to_contain_text("misclassified as “mostly snares”")
+
+
+@pytest.mark.parametrize("options", [QUICK, {"paper": False}])
+def test_one_clip_without_ground_truth_or_its_task(visit, tmp_path, options):
+    earmark.run_study(write_task(tmp_path / "task", [AWKWARD], labels=False), tmp_path / "lone", **options)
+    with serving(tmp_path, "--study", tmp_path / "lone") as server:
+        page = visit(server.url("rankings"))
+        expect(page.locator(".headline")).to_contain_text("Over 1 clip,")
+        for name in ("Grid", "Examples"):
+            assert not page.locator(".alert.error, [data-testid=stException]").count()
+            go(page, name)
+            assert "nan" not in page.locator(".headline").inner_text().lower()
+        expect(page.locator(".player .name")).to_have_text(AWKWARD)
+
+
+def test_a_study_started_in_the_app_survives_a_closed_tab(visit, tmp_path):
+    with serving(tmp_path / "home", "--task", write_task(tmp_path / "task", delay=0.001)) as server:
+        page = visit(server.url("rankings"))
+        expect(page.locator(".alert.info")).to_contain_text("no study yet")
+        press(page, "Run a study")
+        enter(page, "Samples for the paper's systems", 200)
+        page.get_by_role("button", name="Start", exact=True).click()
+        expect(page.get_by_text(re.compile(r"mine-3-clips.*of \d clips"))).to_be_visible()
+        page.close()
+        deadline = time.monotonic() + 90
+        while not all(status.finished for status in started_studies().values()) and time.monotonic() < deadline:
+            time.sleep(0.2)
+        expect(visit(server.url("rankings")).locator(".headline")).to_contain_text("Over 3 clips")
+
+
+def test_compare_opens_on_clever_hans_and_takes_any_two(app, visit):
+    page = visit(app.url("compare?task=drums"))
+    hans, twin = (float(re.search(r"AUC ([\d.]+)", text)[1]) for text in page.locator(".heading").all_inner_texts()[:2])
+    assert hans > 0.95 and twin < 0.8
+    means = [float(text) for text in metric(page, "AUC against beep").all_inner_texts()]
+    assert means[0] > 0.97 and means[1] < 0.65
+    press(page, "Any two")
+    expect(page.locator(".heading strong").nth(1)).to_contain_text("B: drums, RF-noise")
+    page.locator(".st-key-widget_b_method").get_by_text("Default").click()
+    expect(metric(page, "Rank correlation")).to_have_text("1.00")
+    settle(page)
+    select(page, "Model", "cough")
+    expect(page.locator(".heading strong").first).to_have_text("A: cough, Default, for “cough”")

@@ -1,0 +1,38 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+import earmark
+from tests.helpers import write_task
+
+settings.register_profile("earmark", derandomize=True, deadline=None, database=None, max_examples=60)
+settings.load_profile("earmark")
+
+
+@pytest.fixture(autouse=True)
+def own_home(tmp_path, monkeypatch):
+    monkeypatch.setenv("EARMARK_HOME", str(tmp_path / "home"))
+
+
+@pytest.fixture(scope="session")
+def real_data():
+    if "EARMARK_REAL_DATA" not in os.environ:
+        pytest.skip("EARMARK_REAL_DATA does not name the folder of real recordings and annotations")
+    return Path(os.environ["EARMARK_REAL_DATA"])
+
+
+@pytest.fixture(scope="session")
+def drums():
+    return earmark.load_model("drums")
+
+
+@pytest.fixture(scope="session")
+def drum_task():
+    return earmark.load_task("drums")
+
+
+@pytest.fixture
+def task_file(tmp_path):
+    return write_task(tmp_path / "task")

@@ -1,0 +1,72 @@
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import stats
+
+import earmark
+from earmark.assessment import METRICS
+from earmark.study import picks, published
+from earmark.study.bootstrap import compare
+from earmark.study.findings import findings
+from earmark.study.grid import grid_headline, grid_means
+from earmark.study.rankings import Rankings, agreement_with_auc
+from tests.helpers import QUICK, write_task
+
+
+def test_intervals_agree_with_scipy_and_differences_are_paired():
+    rng = np.random.default_rng(0)
+    base = rng.normal(size=80)
+    found = compare(pd.DataFrame({"a": base, "b": base - 0.01, "c": base + rng.permutation(np.linspace(-1, 1, 80))}))
+    oracle = stats.bootstrap([base], np.mean, method="percentile", rng=rng).confidence_interval
+    assert found.summary.loc["a", ["low", "high"]].tolist() == pytest.approx(list(oracle), abs=0.03)
+    assert not found.within_noise("a", "b") and found.within_noise("a", "c")
+    assert found.summary["first"].tolist() == pytest.approx([0.5, 0, 0.5], abs=0.07)
+
+
+def test_undefined_scores_are_left_out_and_counted():
+    summary = compare(pd.DataFrame({"a": [1, 3, np.nan], "b": np.nan})).summary
+    assert summary.loc["a", ["mean", "clips"]].tolist() == [2, 2] and summary["low"].isna().all()
+
+
+def test_rank_correlations_agree_with_scipy():
+    expected = [stats.spearmanr(published.MEANS["auc"], published.MEANS[metric]).statistic for metric in METRICS[1:]]
+    np.testing.assert_allclose(agreement_with_auc(published.MEANS), expected)
+
+
+def test_rankings_and_grid_agree_with_the_plain_table():
+    study = earmark.load_study("drums")
+    rankings, rows = Rankings(study), study.scores.query("surrogate == 'lr' and mask == 'noise'")
+    np.testing.assert_allclose(rankings.means.loc["LR-noise"], rows.query("sampling == 'pooled'")[list(METRICS)].mean())
+    assert grid_means(study, "ff_5").loc[("lr", "noise"), "p30w5"] == pytest.approx(
+        rows.query("sampling == 'p30w5'")["ff_5"].mean()
+    )
+    rankings.comparisons.pop("ff_20")  # so that it comes from the stored curves, as any other X does
+    np.testing.assert_allclose(rankings.comparison("ff_20").summary["mean"], rankings.means["ff_20"], rtol=1e-5)
+
+
+def test_findings_follow_the_data_either_way():
+    rankings = Rankings(earmark.load_study("drums"))
+    rankings.means = published.MEANS.copy()
+    assert [findings(rankings)[index].holds for index in (0, 2, 3)] == [True, True, True]
+    rankings.means = pd.DataFrame(dict.fromkeys(METRICS, np.arange(6.0)), published.MEANS.index)
+    assert [findings(rankings)[index].holds for index in (0, 2, 3)] == [False, False, False]
+
+
+def test_presets():
+    table = pd.DataFrame(
+        {"auc": np.arange(20.0), "ff_20": np.r_[30, np.arange(1.0, 19), -5]}, [f"c{i}" for i in range(20)]
+    )
+    firsts = {preset: picks.pick(table, preset, "ff_20")[0] for preset in picks.PRESETS}
+    assert firsts == {
+        "Paper's six": "c19", "Best": "c18", "Worst": "c1", "Typical": "c9", "High AUC, low FF": "c19", "Low AUC, high FF": "c0",
+    }  # fmt: skip
+    assert picks.pick(table, "Paper's six", "ff_20")[3:] == ["c0", "c1", "c2"]
+
+
+def test_one_clip_without_ground_truth(tmp_path):
+    study = earmark.run_study(write_task(tmp_path, "a", labels=False), tmp_path / "out", **QUICK)
+    rankings = Rankings(study)
+    assert rankings.defined == list(METRICS[1:-1]) and "no AUC" in rankings.headline("ff_20")
+    assert {finding.verdict for finding in findings(rankings)} == {"Not tested"}
+    assert "no AUC" in grid_headline(grid_means(study, "auc"), "auc")
+    assert picks.pick(rankings.by_system["Default"], "Best", "ff_20") == ["a"]

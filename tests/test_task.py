@@ -1,0 +1,99 @@
+import contextlib
+
+import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+
+import earmark
+from earmark import Event
+from earmark.task_file import TaskFile
+from tests.helpers import noise, write_wav
+
+
+def rewritten(task_file, text):
+    task_file.write_text(f'model = "model.py:model"\n{text}', encoding="utf-8")
+    return earmark.load_task(task_file)
+
+
+def test_paths_are_relative_to_the_file(task_file, monkeypatch, tmp_path):
+    monkeypatch.chdir(tmp_path)
+    task = earmark.load_task("task/mine.toml")
+    assert (task.name, task.clips, task.unmatched) == ("mine", ["a", "b", "c"], [])
+    assert task.example("b").events == [Event(0.4, 0.8, "loud")]
+    assert task.model.load().classes == ("quiet", "loud")
+
+
+def test_unmatched_clips_and_rows_are_reported(task_file):
+    (task_file.parent / "audio/c.wav").rename(task_file.parent / "audio/d.wav")
+    task = earmark.load_task(task_file)
+    assert task.unmatched == ["1 clip(s) have no labels: 'd'.", "1 name(s) in the labels match no clip: 'c.wav'."]
+    assert task.example("d").events is None
+
+
+def test_label_files_beside_clips_and_classes_from_folders(task_file):
+    for kind, name in (("loud", "x.txt"), ("quiet", "x.Table.1.selections.txt")):
+        write_wav(task_file.parent / "set" / kind / "x.wav", noise(1))
+        (task_file.parent / "set" / kind / name).write_text(f"0\t1\t{kind}\n")
+    task = rewritten(task_file, 'clips = "set"\nlabels = "set"\ntarget_from = "folder"')
+    examples = list(map(task.example, task.clips))
+    assert [(e.name, e.true_class, e.events[0].label) for e in examples] == [
+        ("loud/x", "loud", "loud"),
+        ("quiet/x", "quiet", "quiet"),
+    ]
+
+
+def test_an_excerpt_holds_the_event_on_the_recordings_clock(task_file):
+    task = rewritten(task_file, 'clips = "audio"\nlabels = "labels.csv"\nexcerpt_seconds = 1\ntarget_from = "label"')
+    model, example = task.model.load(), task.example("c")
+    clip = example.clip(model)
+    assert 0 < clip.start < 0.5 and clip.seconds == 1 and example.true_class == "loud"
+    assert earmark.auc(earmark.explain(model, clip.audio, start=clip.start), example.events) == 1
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("", "`clips` is missing"),
+        ('clips = "audio"\nlables = "x"', "`lables` is not a known key"),
+        ('clips = "nowhere"', "found no .* in 'nowhere'"),
+        ('clips = "audio"\nformat = 2', "`format`"),
+        ('clips = "audio"\ntarget_from = "count"', "need `labels`"),
+        ("clips = audio", "not valid TOML.*line 2"),
+    ],
+)
+def test_a_mistake_in_a_task_file_is_named(task_file, text, cause):
+    with pytest.raises(earmark.EarmarkError, match=cause):
+        rewritten(task_file, text)
+
+
+VALUES = [
+    '"audio"',
+    '"labels.csv"',
+    '"count"',
+    '"label"',
+    '""',
+    '"a\\u0000"',
+    '"~nobody-here/x"',
+    '"["',
+    "-1",
+    "0.5",
+    "nan",
+    "true",
+    "[]",
+    "{}",
+]
+
+
+@settings(max_examples=300, suppress_health_check=[HealthCheck.function_scoped_fixture])
+@given(
+    st.dictionaries(st.sampled_from(list(TaskFile.model_fields)), st.sampled_from(VALUES), max_size=3),
+    st.binary(max_size=3),
+)
+def test_any_task_file_gives_a_task_or_an_earmark_error(task_file, values, junk):
+    values = {"model": '"drums"', "clips": '"audio"', "labels": '"labels.csv"'} | values
+    task_file.write_bytes(
+        "".join(f"{key} = {value}\n" for key, value in values.items()).encode() + junk * (len(junk) == 3)
+    )
+    with contextlib.suppress(earmark.EarmarkError):
+        task = earmark.load_task(task_file)
+        assert task.example(task.clips[0]).source.is_file()
