@@ -17,10 +17,10 @@ class View(BaseModel):
     sampling: str = DEFAULT.sampling
     surrogate: str = DEFAULT.surrogate
     samples: int | None = None
-    seed: int = Field(0, ge=0, le=limits.SEED)
+    seed: int = Field(default=0, ge=0, le=limits.SEED)
     target: str | None = None  # a class name; None: the true class, or else the predicted one
-    start: float | None = Field(None, ge=0, allow_inf_nan=False)  # of an excerpt; None: as the task says
-    end: float | None = Field(None, gt=0, allow_inf_nan=False)
+    start: float | None = Field(default=None, ge=0, allow_inf_nan=False)  # of an excerpt; None: as the task says
+    end: float | None = Field(default=None, gt=0, allow_inf_nan=False)
 
     @property
     def method(self) -> Method:

@@ -15,7 +15,7 @@ PAGES = ("explore", "rankings", "grid", "examples", "compare")
 
 @contextmanager
 def page(name: str) -> Iterator[None]:
-    st.set_page_config(f"{name.title()} · Earmark", page_icon=":material/hearing:", layout="wide")
+    st.set_page_config(f"{name.title()} · Earmark", page_icon="👂", layout="wide")
     st.html(Path(__file__).with_name("page.css"))
     link.begin_run()
     jobs.begin_run()

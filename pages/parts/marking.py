@@ -52,5 +52,6 @@ def edit_events(original: Example) -> None:
     with st.container(horizontal=True):
         name = f"{PurePath(original.name).stem}.txt"
         st.download_button("Download as Audacity labels", audacity_labels(events), name, on_click="ignore")
-        if _key(original) in _marks():
-            st.button("Undo my changes", on_click=_marks().pop, args=(_key(original), None))
+        if _key(original) in _marks() and st.button("Undo my changes"):
+            del _marks()[_key(original)]
+            st.rerun()

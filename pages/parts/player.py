@@ -1,6 +1,6 @@
 """The player as a Streamlit component."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -27,7 +27,7 @@ def player(
     *,
     sound: Waveform | None = None,
     hidden: list[Event] | None = None,
-    on_span: dict[str, Callable[[Event], None]] | None = None,
+    on_span: Mapping[str, Callable[[Event], None]] | None = None,
     compact: bool = False,
 ) -> None:
     """`on_span` adds modes ("Hide", "Mark"), each with what to do with a stretch that the user drags over."""

@@ -2,6 +2,7 @@
 
 import contextlib
 from dataclasses import replace
+from typing import Any
 
 import pandas as pd
 import streamlit as st
@@ -68,7 +69,7 @@ def show_overlays(study: Study, method: Method, table: pd.DataFrame, ff: str) ->
 def clip_table(table: pd.DataFrame, key: str | None = None) -> list[str]:
     """With `key`, rows can be chosen; returns their clips."""
     shown = table[["target_name", "predicted_name", *METRICS]].assign(misclassified=~table["recognised"])
-    columns = {
+    columns: dict[str, Any] = {
         "target_name": "explained class",
         "predicted_name": "predicted",
         **{

@@ -29,7 +29,8 @@ def parsed(text, encoding="utf-8"):
         ',onset,offset,event_label\n0,"0,5","1,25",kick\n1,62,"1200,5",café',
         "start_ms|duration_ms|class\n500|750|kick\n62000|1138500|café",
         "startTime,endTime,what\n00:00.5,00:01.25,kick\n1:02,0:20:00.5,café",
-        '# by hand\nstart,end,label,notes\n0.5 s,1250 ms,kick,"two\nlines"\nstart,end,label,notes\n62,"1,200.5",café\nTotal,9,',
+        '# by hand\nstart,end,label,notes\n0.5 s,1250 ms,kick,"two\nlines"\n'
+        'start,end,label,notes\n62,"1,200.5",café\nTotal,9,',
     ],
 )
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])

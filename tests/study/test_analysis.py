@@ -58,8 +58,13 @@ def test_presets():
     )
     firsts = {preset: picks.pick(table, preset, "ff_20")[0] for preset in picks.PRESETS}
     assert firsts == {
-        "Paper's six": "c19", "Best": "c18", "Worst": "c1", "Typical": "c9", "High AUC, low FF": "c19", "Low AUC, high FF": "c0",
-    }  # fmt: skip
+        "Paper's six": "c19",
+        "Best": "c18",
+        "Worst": "c1",
+        "Typical": "c9",
+        "High AUC, low FF": "c19",
+        "Low AUC, high FF": "c0",
+    }
     assert picks.pick(table, "Paper's six", "ff_20")[3:] == ["c0", "c1", "c2"]
 
 

@@ -5,7 +5,7 @@ import json
 import shlex
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
@@ -83,7 +83,7 @@ def explain(
     print(json.dumps(found) if as_json else _summary(report, found))
 
 
-def _trust(report: "Report") -> dict[str, object]:
+def _trust(report: "Report") -> dict[str, Any]:
     try:
         trust = report.result.trust
     except UndefinedMetric as reason:

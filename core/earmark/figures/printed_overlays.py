@@ -104,7 +104,7 @@ def _draw_events(axes: Axes, scene: Scene, inches: float) -> None:
 
 
 def _legend(scenes: list[Scene]) -> list[Patch]:
-    entries = {}
+    entries: dict[str, str] = {}
     for track in (track for scene in scenes for track in scene.tracks):
         signed = dict(zip(track.meanings, (colours.SUPPORTS, colours.OPPOSES), strict=True))
         entries |= signed if track.signed else {"matters (unsigned)": colours.MATTERS}

@@ -91,7 +91,7 @@ def _layout(text: str, name: str) -> tuple[Columns, Iterator[Row]]:
     """The columns and the rows of data, under the first separator that gives a header or, failing that, two times."""
     for recognise in (from_header, from_first_row):
         for separator in SEPARATORS:
-            rows, titles = _rows(text, separator, name, multiline=False), []
+            rows, titles = _rows(text, separator, name, multiline=False), list[Row]()
             for line, cells in islice(rows, TITLE_ROWS):
                 if columns := recognise(cells, f"{name}, line {line}"):
                     if columns.header:

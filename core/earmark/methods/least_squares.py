@@ -58,5 +58,5 @@ def _solve(patterns: Flags, scores: Floats, weights: Floats, centre: Floats, lev
         determined = False
     if not determined:
         raise EarmarkError("Too few samples for this fit: the patterns do not tell all segments apart. Ask for more.")
-    coefficients = np.linalg.solve(gram, moments)
+    coefficients = np.linalg.solve(gram, moments).astype(float)
     return Fit(coefficients, lambda others: level + (others - centre) @ coefficients)

@@ -38,7 +38,7 @@ def on_cluster(order: Order, examples: list[Example], scheduler: str) -> Outcome
     except (OSError, ValueError) as error:
         raise EarmarkError(f"Cannot reach a Dask scheduler at {scheduler}: {error}") from error
     with client:
-        waiting, names, running = iter(examples), {}, distributed.as_completed(loop=client.loop)
+        waiting, names, running = iter(examples), dict[object, str](), distributed.as_completed(loop=client.loop)
         while True:
             room = 2 * max(sum(client.nthreads().values()), 1) - len(names)
             for example in islice(waiting, max(room, 0)):

@@ -1,0 +1,67 @@
+"""shap's KernelExplainer and Captum's KernelShap on audio segments, each used as its documentation shows."""
+
+import warnings
+from collections.abc import Callable
+
+import numpy as np
+import shap
+import torch
+from captum.attr import KernelShap
+from numpy.lib.stride_tricks import sliding_window_view
+
+from earmark.arrays import Flags, Floats, Waveform
+from earmark.clip import Clip
+from earmark.queries import BATCH_CLIPS, BATCH_SAMPLES
+
+Score = Callable[[Waveform], np.ndarray]  # (batch, samples) -> (batch,)
+Masking = Callable[[Flags], Waveform]
+
+
+def numpy_masking(clip: Clip, mask: str) -> Masking:
+    """shap has no audio mask. This is a careful user's: vectorised, with noise sliced from one pool."""
+    rng, rows, level, mean = np.random.default_rng(0), clip.rows(), clip.audio.std(), clip.audio.mean()
+    pool = sliding_window_view(rng.standard_normal(2**17, dtype=np.float32), clip.segment_samples)
+
+    def masked(patterns: Flags) -> Waveform:
+        batch, hidden = np.repeat(rows[None], len(patterns), axis=0), int((~patterns).sum())
+        if mask == "zeros":
+            batch[~patterns] = 0
+        else:
+            noise = pool[rng.integers(len(pool), size=hidden)]
+            noise *= level * rng.uniform(0.1, 1, (hidden, 1)).astype(np.float32)
+            noise += mean
+            batch[~patterns] = noise
+        return batch.reshape(len(patterns), -1)[:, : len(clip.audio)]
+
+    return masked
+
+
+def _batch_size(clip: Clip) -> int:
+    return int(np.clip(BATCH_SAMPLES // len(clip.audio), 1, BATCH_CLIPS))
+
+
+def with_shap(score: Score, clip: Clip, masking: Masking, samples: int) -> Floats:
+    def value(coalitions: Floats) -> Floats:
+        firsts = range(0, len(coalitions), size := _batch_size(clip))
+        return np.concatenate([np.array(score(masking(coalitions[first : first + size] > 0))) for first in firsts])
+
+    np.random.seed(0)  # shap draws from NumPy's global state
+    explainer = shap.KernelExplainer(value, np.zeros((1, clip.segments)))
+    with warnings.catch_warnings(action="ignore"):
+        return explainer.shap_values(np.ones(clip.segments), nsamples=samples, l1_reg=False, silent=True)
+
+
+def with_captum(score: Score, clip: Clip, mask: str, samples: int) -> Floats:
+    """Captum takes one fixed baseline, so its noise is drawn once, not for each query."""
+    torch.manual_seed(0)
+    baseline = numpy_masking(clip, mask)(np.zeros((1, clip.segments), bool))
+    with warnings.catch_warnings(action="ignore"):
+        found = KernelShap(lambda batch: torch.tensor(score(batch.numpy()))).attribute(
+            torch.from_numpy(clip.audio[None]),
+            baselines=torch.from_numpy(baseline),
+            feature_mask=(torch.arange(len(clip.audio)) // clip.segment_samples)[None],
+            n_samples=samples,
+            perturbations_per_eval=_batch_size(clip),
+            return_input_shape=False,
+        )
+    return found[0].double().numpy()

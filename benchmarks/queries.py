@@ -1,0 +1,72 @@
+"""AUC against the number of queries, for the default, the paper's six, shap and Captum, on the bundled Drums clips."""
+
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from joblib import Parallel, delayed
+from matplotlib.figure import Figure
+
+import earmark
+from benchmarks import peers
+from benchmarks.tables import print_table
+from earmark.explanation import explain_with
+from earmark.figures.colours import system_colours
+from earmark.figures.printing import printed
+from earmark.metrics import importance_auc
+from earmark.queries import Queries
+from earmark.settings import DEFAULT, PAPER_SYSTEMS, Method
+
+BUDGETS, CLIPS = (30, 100, 300, 1000, 3000), 25
+PICTURE = Path(__file__).parents[1] / "docs/images/queries.png"
+
+
+def clip_aucs(name: str) -> pd.DataFrame:
+    task = earmark.load_task("drums")
+    model, example = task.model.load(), task.example(name)
+    clip, target, kicks = example.clip(model), int(example.true_class or 0), example.truth("") or []
+    queries, found = Queries(model, clip), {}
+
+    def score(batch: np.ndarray) -> np.ndarray:
+        return model(batch)[:, target]
+
+    for budget in BUDGETS:
+        importances = {}
+        for method in (DEFAULT, *PAPER_SYSTEMS):
+            try:
+                sized = Method(method.mask, method.sampling, method.surrogate, budget)
+                importances[method.name] = explain_with(queries, sized, target).importance
+            except earmark.EarmarkError:  # too few samples: the cell stays empty
+                continue
+        for mask in ("noise", "zeros"):
+            importances[f"shap, {mask}"] = peers.with_shap(score, clip, peers.numpy_masking(clip, mask), budget)
+            importances[f"Captum, {mask}"] = peers.with_captum(score, clip, mask, budget)
+        found[budget] = {system: importance_auc(values, clip, kicks) for system, values in importances.items()}
+    return pd.DataFrame(found)
+
+
+def draw(means: pd.DataFrame, inches: float) -> Figure:
+    figure = Figure(figsize=(inches, 2.8), layout="constrained")
+    axes, colours = figure.subplots(), system_colours(means.index)
+    for system, row in means.iterrows():
+        peer, style = "," in system, "--" if "noise" in system else ":"
+        colour = ("black" if "shap" in system else "gray") if peer else colours[system]
+        axes.plot(row, marker="o", markersize=3, lw=1, label=system, color=colour, ls=style if peer else "-")
+    axes.set(xscale="log", xlabel="Model queries", ylabel="Mean AUC")
+    axes.set_xticks(BUDGETS, map(str, BUDGETS))
+    figure.legend(loc="outside right center", frameon=False)
+    return figure
+
+
+def main() -> None:
+    tables = Parallel(-1)(delayed(clip_aucs)(name) for name in earmark.load_task("drums").clips[:CLIPS])
+    order = [method.name for method in (DEFAULT, *PAPER_SYSTEMS)] + sorted(n for n in tables[0].index if "," in n)
+    means = sum(table.reindex(order) for table in tables) / len(tables)
+    assert isinstance(means, pd.DataFrame)
+    shown = means.map(lambda value: "–" if np.isnan(value) else f"{value:.2f}")
+    print_table(f"Mean AUC on the first {CLIPS} clips", ["queries", *map(str, BUDGETS)], shown.itertuples())
+    PICTURE.write_bytes(printed(lambda inches: draw(means, inches), "two", "png", dpi=150))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,52 @@
+"""Check the trust figures: does the 90 % band cover 90 % of seeds, and do shuffled scores give a chance AUC?"""
+
+from dataclasses import replace
+
+import numpy as np
+
+import earmark
+from benchmarks.tables import print_table
+from earmark.methods.surrogates import fit_surrogate
+from earmark.metrics import importance_auc
+
+SEEDS = 20
+CASES = [
+    ("drums", "effect", None, 20),
+    ("cough", "effect", None, 10),
+    ("drums", "lr", 1000, 5),
+    ("drums", "shap", 1000, 5),
+]
+CASES += [("drums", "rf", 500, 4), ("drums", "tree-shap", 500, 4)]
+
+
+def check(name: str, surrogate: str, samples: int | None, clips: int) -> list[object]:
+    task, rng = earmark.load_task(name), np.random.default_rng(0)
+    model, covered, chance = task.model.load(), [], []
+    for example in map(task.example, task.clips[:clips]):
+        audio, target = example.clip(model).audio, example.true_class
+        results = [
+            earmark.explain(model, audio, target=target, surrogate=surrogate, samples=samples, seed=seed)
+            for seed in range(SEEDS)
+        ]
+        for index, result in enumerate(results):
+            others = np.mean([other.importance for other in results[:index] + results[index + 1 :]], axis=0)
+            covered.append(np.mean((result.trust.low <= others) & (others <= result.trust.high)))
+            shuffled = fit_surrogate(
+                surrogate, replace(result.evidence, scores=rng.permutation(result.evidence.scores))
+            )
+            chance.append(importance_auc(shuffled.importance, result.clip, example.truth("") or []))
+    error = 1.96 * np.std(chance) / np.sqrt(len(chance))
+    method = results[0].method
+    return [
+        name,
+        method.name,
+        samples or "usual",
+        clips,
+        f"{np.mean(covered):.0%}",
+        f"{np.mean(chance):.2f} ± {error:.2f}",
+    ]
+
+
+if __name__ == "__main__":
+    header = ["task", "method", "samples", "clips", "band covers", "AUC, scores shuffled"]
+    print_table(f"Over {SEEDS} seeds", header, (check(*case) for case in CASES))

@@ -1,0 +1,32 @@
+import numpy as np
+import pytest
+
+import earmark
+from tests.helpers import RATE, ROOT, noise
+
+
+def example(name, needs):
+    pytest.importorskip(needs, reason=f"the example needs {needs}")
+    return earmark.load_model(f"{ROOT}/examples/{name}.py:model")
+
+
+def test_the_pytorch_module_and_its_training_mode():
+    model = example("pytorch_module", "torch")
+    assert not earmark.explain(model, noise(1), target="cat").flat
+    training = example("pytorch_module", "torch")
+    training.fn.__wrapped__.__globals__["network"].train()
+    with pytest.raises(earmark.EarmarkError, match="training mode"):
+        earmark.explain(training, noise(1))
+
+
+def test_the_pipeline_hears_the_whistle():
+    audio = noise(3, level=0.02)
+    audio[RATE : RATE + 8000] += 0.2 * np.sin(2 * np.pi * 2000 * np.arange(8000) / RATE)
+    result = earmark.explain(example("sklearn_pipeline", "librosa"), audio)
+    assert result.target_name == "whistle" and earmark.auc(result, [(1, 1.5)]) > 0.95
+
+
+def test_silero_hears_the_speech(real_data):
+    audio = noise(4, level=0.002)
+    audio[RATE : 2 * RATE] += earmark.load_audio(real_data / "recordings/speech/4088-158077-0018.flac", start=2, end=3)
+    assert earmark.auc(earmark.explain(example("silero", "silero_vad"), audio), [(1, 2)]) > 0.9
