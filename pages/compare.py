@@ -34,9 +34,9 @@ def pick_any_two() -> tuple[Choice, Choice] | None:
         return None
     view, example = picked[0], marking.with_marks(picked[1])
     st.subheader("A", divider="gray")
-    first = pick_method(view, example)
+    first = pick_method(view, example, model_first=True)
     st.subheader("B", divider="gray")
-    return first, pick_method(view, example, "b_", PAPER_BEST)
+    return first, pick_method(view, example, "b_", PAPER_BEST, model_first=True)
 
 
 def show_pair(first: Choice, second: Choice, introduce: bool) -> None:

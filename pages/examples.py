@@ -40,7 +40,10 @@ def from_study() -> None:
         preset = link.choice(st.pills, "Preset", "preset", presets, label_visibility="collapsed")
     figure = st.container()
 
-    st.markdown("**Every clip**", help="Click or box points, or tick rows, to draw them in place of the preset.")
+    st.markdown(
+        "**Every clip**",
+        help="Click points (with Shift for several), or tick rows, to draw them in place of the preset.",
+    )
     scope = f"{hash((study.folder.path, system, ff, shown, preset))}"  # a new scope starts with nothing chosen
     chart_place, table_place = st.container(), st.container()
     points = st.session_state.get(f"points_{scope}", {}).get("selection", {}).get("points", [])

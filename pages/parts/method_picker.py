@@ -21,14 +21,16 @@ ONE_CELL = "one percentage and window"
 FIRST_CELL = (30.0, 3)
 
 
-def pick_method(view: View, example: Example, prefix: str = "", usual: Method = DEFAULT) -> Choice:
+def pick_method(
+    view: View, example: Example, prefix: str = "", usual: Method = DEFAULT, *, model_first: bool = False
+) -> Choice:
     """`prefix` keeps a second set of choices apart in the URL."""
     model_place, method_place, more = st.container(), st.container(), st.expander("More settings", key=f"{prefix}more")
     with method_place:
         method = _method(prefix, usual, more)
     with more:
         seed = link.number("Seed", f"{prefix}seed", 0, limits.SEED, 0)
-    with model_place if prefix or not isinstance(example.source, Path) else more:
+    with model_place if model_first or not isinstance(example.source, Path) else more:
         own, models = f"The task's ({view.task})", list(offer.catalog().models)
         model = link.optional_choice("Model", f"{prefix}model", models, own, resets=[f"{prefix}target"])
     view = view.using(method).model_copy(update={"seed": seed, "model": model})

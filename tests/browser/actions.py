@@ -15,7 +15,10 @@ def press(page, name):
 
 
 def select(page, label, option):
-    page.get_by_role("combobox", name=label).first.click()
+    box = page.get_by_role("combobox", name=label).first
+    box.scroll_into_view_if_needed()
+    page.wait_for_timeout(300)  # scrolling closes an open list
+    box.click()
     page.get_by_role("option", name=option, exact=True).click()
     settle(page)
 
@@ -53,6 +56,16 @@ def drag(page, start, end):
     page.mouse.move(*point(page, start))
     page.mouse.down()
     page.mouse.move(*point(page, end), steps=3)
+    page.mouse.up()
+
+
+def click_point(page, marker):
+    """Plotly takes a click only on a point that the pointer has hovered over."""
+    marker.scroll_into_view_if_needed()
+    box = marker.bounding_box()
+    page.mouse.move(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2, steps=5)
+    expect(page.locator(".hovertext")).to_be_visible()
+    page.mouse.down()
     page.mouse.up()
 
 

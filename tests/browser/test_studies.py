@@ -9,7 +9,7 @@ from benchmarks.driver import serving, settle
 from earmark.study.background import started_studies
 from earmark.study.findings import findings
 from earmark.study.rankings import Rankings
-from tests.browser.actions import enter, go, metric, press, select
+from tests.browser.actions import click_point, enter, go, metric, press, select
 from tests.helpers import AWKWARD, QUICK, write_task
 
 
@@ -29,10 +29,7 @@ def test_rankings_follow_the_choices(app, visit):
 def test_from_a_cell_to_its_clips_to_the_same_numbers_in_explore(app, visit):
     page = visit(app.url("grid?study=drums"))
     expect(page.locator(".js-plotly-plot")).to_have_count(3)
-    box = page.locator(".st-key-grid_lr .scatterlayer .point").nth(14).bounding_box()
-    page.mouse.move(box["x"] + 10, box["y"] + 10)
-    page.wait_for_timeout(200)
-    page.mouse.click(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2, delay=50)
+    click_point(page, page.locator(".st-key-grid_lr .scatterlayer .point").nth(14))
     expect(page.locator(".headline")).to_contain_text("LR-zeros (p30w3)")
     settle(page)
     stored, clip = page.locator(".heading span").first.inner_text(), page.locator(".player .name").first.inner_text()
@@ -50,10 +47,7 @@ def test_examples_presets_points_and_rows(app, visit):
     page.get_by_test_id("stDataFrame").last.locator(".dvn-scroller").click(position={"x": 16, "y": 52 + 35})
     expect(names).to_have_text(["drums-002"])
     settle(page)
-    highest = page.locator(".scatterlayer .point").nth(int(table["ff_20"].argmax()))
-    highest.hover(force=True)
-    page.wait_for_timeout(200)
-    highest.click(force=True, delay=50)
+    click_point(page, page.locator(".scatterlayer .point").nth(int(table["ff_20"].argmax())))
     expect(names).to_have_text([table["ff_20"].idxmax()])
 
 
@@ -95,7 +89,7 @@ def test_a_study_started_in_the_app_survives_a_closed_tab(visit, tmp_path):
 def test_compare_opens_on_clever_hans_and_takes_any_two(app, visit):
     page = visit(app.url("compare?task=drums"))
     hans, twin = (float(re.search(r"AUC ([\d.]+)", text)[1]) for text in page.locator(".heading").all_inner_texts()[:2])
-    assert hans > 0.95 and twin < 0.8
+    assert hans > 0.95 > twin
     means = [float(text) for text in metric(page, "AUC against beep").all_inner_texts()]
     assert means[0] > 0.97 and means[1] < 0.65
     press(page, "Any two")

@@ -146,7 +146,7 @@ def clips_chart(table: pd.DataFrame, across: str, up: str, chosen: list[str]) ->
             y=table[up][member],
             name=name,
             mode="markers",
-            customdata=rows[member, None],
+            customdata=rows[member, None].tolist(),
             text=[escape(clip, quote=False) for clip in table.index[member]],
             hoverinfo="text+x+y",
             marker={
@@ -157,6 +157,4 @@ def clips_chart(table: pd.DataFrame, across: str, up: str, chosen: list[str]) ->
         )
         for name, member, symbol, colour in groups
     ]
-    return _figure(
-        traces, 380, xaxis={"title": metric_name(across)}, yaxis={"title": metric_name(up)}, dragmode="select"
-    )
+    return _figure(traces, 380, xaxis={"title": metric_name(across)}, yaxis={"title": metric_name(up)})

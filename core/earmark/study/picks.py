@@ -9,6 +9,7 @@ from earmark.assessment import metric_name
 from earmark.study.bootstrap import FEWEST_CLIPS
 
 COUNT = 6
+AGREEMENTS = ((0.7, "follows"), (0.3, "loosely follows"), (-0.3, "says little about"), (-2, "runs against"))
 
 
 def _paper_six(auc: pd.Series, ff: pd.Series) -> pd.Index:
@@ -46,8 +47,8 @@ def examples_headline(table: pd.DataFrame, system: str, ff: str) -> str:
             f"These are the explanations by {system}. {len(both)} of {len(table)} clips have both AUC and "
             f"{metric_name(ff)}, which is too little to tell whether the two agree."
         )
-    strength = "much" if agreement >= 0.7 else "something" if agreement >= 0.4 else "little"
+    verdict = next(words for least, words in AGREEMENTS if agreement >= least)
     return (
-        f"For {system}, how much hiding its top segments hurts the model ({metric_name(ff)}) says {strength} about "
-        f"how well it found the events (AUC): their rank correlation over {len(both)} clips is {agreement:.2f}."
+        f"For {system}, how much hiding its top segments hurts the model ({metric_name(ff)}) {verdict} how well it "
+        f"found the events (AUC): their rank correlation over {len(both)} clips is {agreement:.2f}."
     )
