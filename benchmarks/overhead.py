@@ -23,11 +23,15 @@ def _row(length: float, rate: int, mask: str) -> list[str]:
     from benchmarks import peers
 
     audio = 0.1 * np.random.default_rng(0).standard_normal(round(length * rate), dtype=np.float32)
-    model, repeats = earmark.Model(free_model, rate, "log-odds"), 1 if length > 10 else 5
+    model, repeats = earmark.Model(free_model, rate, "log-odds"), 3 if length > 10 else 15
     clip = Clip.heard_by(model, audio)
-    ours = seconds(lambda: earmark.explain(model, audio, mask=mask, surrogate="lr", samples=SAMPLES), repeats)
-    shap = seconds(lambda: peers.with_shap(free_model, clip, peers.numpy_masking(clip, mask), SAMPLES), repeats)
-    lent = seconds(lambda: peers.with_shap(free_model, clip, Masker(clip, mask, 0), SAMPLES), repeats)
+    contenders = (
+        lambda: earmark.explain(model, audio, mask=mask, surrogate="lr", samples=SAMPLES),
+        lambda: peers.with_shap(free_model, clip, peers.numpy_masking(clip, mask), SAMPLES),
+        lambda: peers.with_shap(free_model, clip, Masker(clip, mask, 0), SAMPLES),
+    )
+    # In turns, so that a busy moment on the machine hits all alike.
+    ours, shap, lent = np.median([[seconds(work, 1) for work in contenders] for _ in range(repeats)], axis=0)
     # On the longest clips Captum would take many minutes, so its time there is scaled up from fewer samples.
     count = CAPTUM_SHORT_SAMPLES if length > 10 else SAMPLES
     captum = seconds(lambda: peers.with_captum(free_model, clip, mask, count), 1) * SAMPLES / count

@@ -56,7 +56,7 @@ def show_pair(first: Choice, second: Choice, introduce: bool) -> None:
         st.metric("Rank correlation", format_metric("rank", found.rank_correlation), help=help)
         overlap = "–" if found.top_overlap is None else f"{found.top_overlap:.0%}"
         st.metric("Top 20 % in common", overlap, help="Unrelated explanations share about 20 %.")
-        if one_final and other_final and not first.uploaded:
+        if one_final and other_final:
             export_scene(scene, first, versus=second.view)
     for note in dict.fromkeys([*one.result.notes, *other.result.notes]):
         alert(note, "info")

@@ -77,7 +77,7 @@ def show_all_six(choice: Choice) -> None:
     if link.switch("All six", "six", help=help) and (reports := computing.six_reports(choice)):
         scene = report_scene(reports)
         player(scene, "six_player")
-        if len(reports) == len(PAPER_SYSTEMS) and not choice.uploaded:
+        if len(reports) == len(PAPER_SYSTEMS):
             export_scene(scene, choice, all_six=True, label="Export all six")
 
 

@@ -27,7 +27,7 @@ def loud(batch):
     level = np.log((batch[:, ::4] ** 2).mean(axis=1) + 1e-6) + {bias}
     return np.stack([-level, level], axis=1)
 
-model = earmark.Model(loud, 16000, "logits", classes=["quiet", {name!r}], batch_size=16)
+model = earmark.Model(loud, 16000, "logits", classes=["quiet", {name!r}])
 """
 
 

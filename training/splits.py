@@ -4,7 +4,6 @@ import os
 from pathlib import Path
 
 KITS = {"train": ("gogodze", "stargate", "tr808"), "choose": ("sonicpi", "audiophob"), "report": ("muldjord",)}
-SPEAKERS = {"choose": "4088", "report": "4406"}
 COUGH_CHOOSE = 40  # recordings of each class
 
 

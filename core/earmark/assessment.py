@@ -78,7 +78,7 @@ def _adaptive_counts(result: Explanation, events: list[Event] | None, event_seco
     if events is None and event_seconds is not None:
         if not 0 < event_seconds < np.inf:
             raise EarmarkError(f"The typical event duration must be a positive number of seconds, not {event_seconds}.")
-        return [min(ceil_share(event_seconds / clip.segment_samples, clip.sample_rate), clip.segments)]
+        return [min(ceil_share(event_seconds / clip.segment_seconds, 1), clip.segments)]
     try:
         return [metrics.adaptive_count(clip, events or [])]
     except UndefinedMetric:

@@ -50,6 +50,10 @@ class Clip:
         return -(-len(self.audio) // self.segment_samples)
 
     @property
+    def segment_seconds(self) -> float:
+        return self.segment_samples / self.sample_rate
+
+    @property
     def seconds(self) -> float:
         return len(self.audio) / self.sample_rate
 

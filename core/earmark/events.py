@@ -54,6 +54,8 @@ def same_name(first: str, second: str) -> bool:
 
 def folded(name: str) -> str:
     """Without the differences that a reader would not see as another name: case, width, a closing full stop."""
+    if len(name.strip()) == 1:
+        return name.strip()  # the phones "S" and "s" are not one label
     return unicodedata.normalize("NFKC", name).casefold().strip().removesuffix(".")
 
 

@@ -1,9 +1,16 @@
 """Where Earmark's files are on this machine, and how many cores it may use."""
 
 import os
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache
 from pathlib import Path
+from typing import TypeVar
 
 import platformdirs
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
 
 
 def app_folder() -> Path:
@@ -27,3 +34,18 @@ def thread_count() -> int:
 
     share = os.environ.get("OMP_NUM_THREADS", "")
     return int(share) if share.isdecimal() and int(share) else joblib.cpu_count()
+
+
+def in_threads(work: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
+    """`map` for short calls that release the GIL: each thread, this one included, takes one run of the items."""
+    threads, pool = _pool(os.getpid())
+    size = max(-(-len(items) // threads), 1)
+    others = [pool.submit(list, map(work, items[first : first + size])) for first in range(size, len(items), size)]
+    return [*map(work, items[:size]), *(result for other in others for result in other.result())]
+
+
+@cache
+def _pool(process: int) -> tuple[int, ThreadPoolExecutor]:
+    """One for each process, since threads do not survive a fork."""
+    threads = thread_count()
+    return threads, ThreadPoolExecutor(threads)

@@ -113,10 +113,6 @@ def score_drops(
 
 
 def _queries(model: Model, audio: ArrayLike, result: Explanation) -> Queries:
-    if not np.array_equal(Clip.heard_by(model, audio, segment=_segment_seconds(result)).audio, result.clip.audio):
+    if not np.array_equal(Clip.heard_by(model, audio, segment=result.clip.segment_seconds).audio, result.clip.audio):
         raise EarmarkError("This is not the audio that was explained.")
     return Queries(model, result.clip, seed=result.seed)
-
-
-def _segment_seconds(result: Explanation) -> float:
-    return result.clip.segment_samples / result.clip.sample_rate

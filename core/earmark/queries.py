@@ -1,7 +1,10 @@
 """The model's answers about masked copies of one clip. They are the expensive part, so none is asked for twice."""
 
+import math
+import time
 from collections.abc import Callable
 from functools import cached_property
+from itertools import islice
 
 import numpy as np
 
@@ -12,9 +15,9 @@ from earmark.methods.masks import Masker
 from earmark.model import Model
 from earmark.probe import probe
 
-BATCH_SAMPLES, BATCH_CLIPS = 2**21, 128  # 8 MB of audio, which stays in the processor's cache
+BATCH_SAMPLES, BATCH_CLIPS = 2**22, 256  # 16 MB of audio, which stays in the processor's cache
 MEMORY_BYTES = 32 * 2**20
-ENTRY_BYTES = 250  # Python's overhead for one remembered answer
+ENTRY_BYTES = 150  # Python's overhead for one remembered answer
 
 Watcher = Callable[[int, int], None]  # (answered, wanted), after each batch; it may raise to stop the work
 
@@ -22,15 +25,25 @@ Watcher = Callable[[int, int], None]  # (answered, wanted), after each batch; it
 class Queries:
     """Asks the model and remembers the answers for all classes. Surrogates, metrics and targets share one of these."""
 
-    def __init__(self, model: Model, clip: Clip, *, seed: int = 0, batch_size: int | None = None) -> None:
+    def __init__(
+        self,
+        model: Model,
+        clip: Clip,
+        *,
+        seed: int = 0,
+        batch_size: int | None = None,
+        batch_seconds: float | None = None,
+    ) -> None:
+        """With `batch_seconds`, a slow model gets smaller batches, so that progress shows and a stop takes effect."""
         batch_size = model.batch_size if batch_size is None else batch_size
         if batch_size is not None and batch_size < 1:
             raise EarmarkError(f"The batch size must be at least 1, not {batch_size}.")
         self.model, self.clip, self.seed = model, clip, seed
         self.batch_size = batch_size or int(np.clip(BATCH_SAMPLES // len(clip.audio), 1, BATCH_CLIPS))
+        self._batch_seconds, self._next_size = batch_seconds, 1 if batch_seconds else self.batch_size
         self.asked = 0
         self._maskers: dict[str, Masker] = {}
-        self._answers: dict[tuple[str, bytes], Floats] = {}
+        self._answers: dict[bytes, bytes] = {}  # small arrays would cost more in time and memory
 
     @cached_property
     def unmasked(self) -> Floats:
@@ -70,23 +83,31 @@ class Queries:
             self._answers = {}
         answers = self._answers
         *keys, whole = _keys(mask, np.vstack([patterns, np.ones(self.clip.segments, bool)]))
-        answers[whole] = self.unmasked
-        wanted: dict[tuple[str, bytes], int] = {}
-        for row, key in enumerate(keys):
-            if key not in answers:
-                wanted.setdefault(key, row)
-        rows = list(wanted.values())
-        for first in range(0, len(rows), self.batch_size):
-            batch = rows[first : first + self.batch_size]
-            scores = self.model(self.masked_audio(mask, patterns[batch]))
-            if scores.shape[1] != len(self.unmasked):
-                raise EarmarkError(f"The model returned {len(self.unmasked)} columns, and then {scores.shape[1]}.")
-            answers.update(zip((keys[row] for row in batch), scores, strict=True))
-            self.asked += len(batch)
+        answers[whole] = bytes(self.unmasked)
+        first_rows = dict(zip(keys[::-1], range(len(keys))[::-1], strict=True))
+        waiting = iter(sorted(row for key, row in first_rows.items() if key not in answers))
+        while batch := list(islice(waiting, self._next_size)):
+            scores = self._ask(mask, patterns[batch])
+            answers.update(zip(map(keys.__getitem__, batch), map(bytes, scores), strict=True))
             if watch:
                 watch(batch[-1] + 1, len(keys))
-        return np.array([answers[key][column] for key in keys])
+        table = np.frombuffer(b"".join(map(answers.__getitem__, keys))).reshape(len(keys), len(self.unmasked))
+        return table[:, column].copy()
+
+    def _ask(self, mask: str, patterns: Flags) -> Floats:
+        began = time.perf_counter()
+        scores = self.model(self.masked_audio(mask, patterns))
+        if scores.shape[1] != len(self.unmasked):
+            raise EarmarkError(f"The model returned {len(self.unmasked)} columns, and then {scores.shape[1]}.")
+        if self._batch_seconds:
+            affordable = len(patterns) * self._batch_seconds / (time.perf_counter() - began)
+            self._next_size = min(math.ceil(affordable) + 1, self.batch_size)
+        self.asked += len(patterns)
+        return scores
 
 
-def _keys(mask: str, patterns: Flags) -> list[tuple[str, bytes]]:
-    return [(mask, row.tobytes()) for row in np.packbits(patterns, axis=1)]
+def _keys(mask: str, patterns: Flags) -> list[bytes]:
+    """The mask's name and the packed pattern, made without a Python loop."""
+    name = np.frombuffer(mask.encode(), np.uint8)
+    packed = np.hstack([np.broadcast_to(name, (len(patterns), len(name))), np.packbits(patterns, axis=1)])
+    return np.ascontiguousarray(packed).view(f"V{packed.shape[1]}").ravel().tolist()

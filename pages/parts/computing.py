@@ -19,6 +19,8 @@ from earmark.trust import Trust, measure_trust
 from earmark.view import View
 from pages.parts import jobs, memory, offer
 
+BATCH_SECONDS = 0.4
+
 
 @dataclass(frozen=True)
 class Choice:
@@ -51,7 +53,11 @@ def queries_for(example: Example, model_name: str, seed: int) -> Queries:
     model, source = offer.model(model_name), example.source
     origin = (source, source.stat().st_mtime_ns) if isinstance(source, Path) else getattr(source, "file_id", None)
     key = ("queries", id(model), origin, example.start, example.end, example.segment_seconds, seed)
-    return memory.remembered(key, lambda: Queries(model, example.clip(model), seed=seed), lambda found: found.nbytes)
+    return memory.remembered(
+        key,
+        lambda: Queries(model, example.clip(model), seed=seed, batch_seconds=BATCH_SECONDS),
+        lambda found: found.nbytes,
+    )
 
 
 def _size(choice: Choice, method: Method) -> int:

@@ -10,7 +10,7 @@ from earmark.export.overlays import OVERLAY_FORMATS, scenes_bytes, view_record
 from earmark.export.record import command_line, shareable_argument
 from earmark.figures.scene import Scene
 from earmark.view import View
-from pages.parts import offer
+from pages.parts import marking, offer
 from pages.parts.computing import Choice
 
 NAMES = {"tex": "LaTeX"}
@@ -37,12 +37,14 @@ def export_scene(
 ) -> None:
     catalog, view = offer.catalog(), choice.view
     upload = _upload_options(choice) if choice.uploaded else None
+    edited = marking.edited(choice.example)
 
     def make(name: str, width: str) -> bytes:
         record = view_record(catalog, view, name, width, all_six=all_six, versus=versus)
         if upload:
-            record = replace(record, command=command_line("explain", view.clip, **upload, width=width, plot=name))
-        elif choice.example.events != catalog.example(view).events:
+            command = command_line("explain", view.clip, **upload, width=width, plot=name)
+            record = replace(record, command=command + "  # once for each explanation" * (len(scene.tracks) > 1))
+        if edited:
             record = replace(record, command=f"{record.command}  # and the events were edited in the app")
         return scenes_bytes([scene], name, width, record)
 

@@ -27,6 +27,10 @@ def with_marks(original: Example) -> Example:
     return replace(original, events=_marks().get(_key(original), original.events))
 
 
+def edited(example: Example) -> bool:
+    return any(events is example.events for events in _marks().values())
+
+
 def mark(original: Example, report: Report, span: Event) -> None:
     """The new event joins the ground truth."""
     label = original.label or (report.truth[0].label if report.truth else report.result.target_name)

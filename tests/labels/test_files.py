@@ -98,6 +98,11 @@ def test_names_match_without_suffix_or_case_and_folders_break_ties():
         match_names(files, ["1.wav"])
 
 
+def test_single_letters_keep_their_case(tmp_path):
+    (tmp_path / "phones.txt").write_text("0\t1\tS\n1\t2\ts\n")
+    assert earmark.load_events(tmp_path / "phones.txt", label="s") == [Event(1, 2, "s")]
+
+
 def test_the_ground_truth_is_never_guessed_among_labels():
     events = [Event(0, 1, "Dog"), Event(1, 2, "cat")]
     assert target_events(events, None, "dog") == events[:1]

@@ -64,7 +64,7 @@ def _table(scenes: list[Scene], kind: str, record: Record) -> bytes:
 
 
 def export_overlay(
-    result: Explanation,
+    result: Explanation | Sequence[Explanation],
     path: str | Path,
     *,
     events: Spans | None = None,
@@ -75,17 +75,25 @@ def export_overlay(
 ) -> None:
     """Write an explanation as .pdf, .svg, .png, .mp4 or .html, or its metrics as .csv or .tex.
 
-    `events` are drawn below it, with those labelled `label` as the ground truth. Given `model`, AUC and FF are added.
+    Several explanations of one clip are stacked. `events` are drawn below, with those labelled `label` as the ground
+    truth. Given `model`, AUC and FF are added.
     """
-    shown = [] if events is None else as_events(events)
-    truth = None if events is None else target_events(shown, label, result.target_name)
-    values = assess(Queries(model, result.clip, seed=result.seed), result, truth).values if model else {}
-    scene = Scene(title, result.clip.edges, [explanation_track(result, values)], result.clip, shown, truth or [])
-    settings = {"target": result.target, **vars(result.method), "seed": result.seed}
-    settings |= {"segment": result.clip.segment_samples / result.clip.sample_rate, "start": result.clip.start}
-    keywords = ", ".join(f"{key}={value!r}" for key, value in settings.items())
-    call = f"earmark.export_overlay(earmark.explain(model, audio, {keywords}), {Path(path).name!r}, width={width!r})"
-    write_atomically(Path(path), scenes_bytes([scene], path, width, Record(call, settings)))
+    results = [result] if isinstance(result, Explanation) else list(result)
+    if len({each.clip.digest for each in results}) != 1:
+        raise EarmarkError("Give one explanation, or several of the same clip.")
+    clip, shown = results[0].clip, [] if events is None else as_events(events)
+    truth = None if events is None else target_events(shown, label, results[0].target_name)
+    tracks = [
+        explanation_track(each, assess(Queries(model, clip, seed=each.seed), each, truth).values if model else {})
+        for each in results
+    ]
+    place = {"segment": clip.segment_seconds, "start": clip.start}
+    settings = [{"target": each.target, **vars(each.method), "seed": each.seed, **place} for each in results]
+    calls = ", ".join(f"earmark.explain(model, audio, **{options!r})" for options in settings)
+    record = Record(f"earmark.export_overlay([{calls}], {Path(path).name!r}, width={width!r})", settings)
+    write_atomically(
+        Path(path), scenes_bytes([Scene(title, clip.edges, tracks, clip, shown, truth or [])], path, width, record)
+    )
 
 
 def six_views(view: View) -> list[View]:

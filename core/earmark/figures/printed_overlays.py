@@ -24,8 +24,14 @@ def overlay_figure(scenes: list[Scene], inches: float, height: float | None = No
     figure = Figure(figsize=(inches, height or sum(heights) + 0.25), layout="constrained")
     figure.get_layout_engine().set(h_pad=0.015, hspace=0)  # type: ignore[union-attr, call-arg]
     places = figure.subfigures(len(rows), columns, squeeze=False, height_ratios=heights)
-    for scene, place in zip(scenes, places.flat, strict=False):
-        _draw_scene(place, scene, panel)
+    for row, row_places in zip(rows, places, strict=True):
+        headings = [_heading(scene, panel) for scene in row]
+        for scene, heading, place in zip(row, headings, row_places, strict=False):
+            # Blank lines keep neighbouring panels level.
+            place.suptitle(
+                "\n".join([" "] * (max(map(len, headings)) - len(heading)) + heading), x=0.01, ha="left", ma="left"
+            )
+            _draw_scene(place, scene, panel)
     figure.legend(handles=_legend(scenes), loc="outside lower center", ncols=3 if inches < 5 else 6, frameon=False,
                   handlelength=0.9, handletextpad=0.4, columnspacing=1)  # fmt: skip
     return figure
@@ -49,7 +55,6 @@ def _draw_scene(place: SubFigure, scene: Scene, inches: float) -> None:
     lane = 0.16 * (1 + max((row for _, row, _ in scene.event_rows()), default=0))
     ratios = _track_inches(scene) * len(scene.tracks) + [lane] * bool(scene.events)
     axes = place.subplots(len(ratios), sharex=True, height_ratios=ratios)
-    place.suptitle("\n".join(_heading(scene, inches)), x=0.01, ha="left")
     for track, picture, curve in zip(scene.tracks, axes[::2], axes[1::2], strict=False):
         title = textwrap.shorten(track.title, int(inches * CHARACTERS_PER_INCH * 0.85), placeholder=" …")
         summary = track.summary(("auc", "ff_20", "ff_adapt"))
@@ -96,11 +101,15 @@ def _draw_events(axes: Axes, scene: Scene, inches: float) -> None:
         left, right = max(event.start, start), min(event.end, end)
         colour = colours.TRUTH if marked else "#DDDFE3"
         axes.barh(-row, right - left, 0.95, left, color=colour, edgecolor="white" if right > left else colour, lw=0.5)
-        room = int((right - left) / (end - start) * (inches - 0.5) * 22)
-        axes.text((left + right) / 2, -row, event.label[:room], ha="center", va="center_baseline", fontsize=6,
+        room = int((right - left) / (end - start) * (inches - 0.5) * 23)
+        axes.text((left + right) / 2, -row, _shortened(event.label, room), ha="center", va="center_baseline", fontsize=6,
                   color="white" if marked else "black", in_layout=False)  # fmt: skip
     axes.set_yticks([])
     axes.spines["left"].set_visible(False)
+
+
+def _shortened(label: str, room: int) -> str:
+    return label if len(label) <= room else f"{label[: min(room - 1, 3 if room < 8 else room)]}." if room > 1 else ""
 
 
 def _legend(scenes: list[Scene]) -> list[Patch]:

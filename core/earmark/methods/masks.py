@@ -12,8 +12,10 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from earmark.arrays import Flags, Waveform, random_stream
 from earmark.clip import Clip
+from earmark.machine import in_threads
 
 NOISE_VARIANTS, NOISE_POOL = 512, 2**17
+PIECE_SAMPLES = 2**19
 
 
 @dataclass(frozen=True)
@@ -62,13 +64,24 @@ class Masker:
         whole = length // size
         rows = np.where(patterns, self._segments, self._filler_rows(patterns))
         batch = np.empty((len(patterns), length), np.float32)
-        for audio, picks in zip(batch[:, : whole * size].reshape(-1, whole, size), rows[:, :whole], strict=True):
-            self._table.take(picks, axis=0, out=audio, mode="clip")  # "clip" skips a buffered copy
+        audio, step = batch[:, : whole * size].reshape(-1, whole, size), max(PIECE_SAMPLES // size, 1)
+        columns = (slice(first, min(first + step, whole)) for first in range(0, whole, step))
+        pieces = [piece for part in columns for piece in zip(rows[:, part], audio[:, part], strict=True)]
+        if length > PIECE_SAMPLES:  # beyond a core's cache, where more threads mean more memory traffic
+            in_threads(self._fill, pieces)
+        else:
+            for piece in pieces:
+                self._fill(piece)
         batch[:, whole * size :] = self._table[rows[:, -1], : length - whole * size]
         return batch
 
+    def _fill(self, piece: tuple[np.ndarray, Waveform]) -> None:
+        self._table.take(piece[0], 0, piece[1], "clip")  # "clip" skips a buffered copy
+
     def _filler_rows(self, patterns: Flags) -> np.ndarray:
         """A hash of each pattern sets a walk through the variants that visits none twice."""
+        if self._variants == 1:
+            return len(self._segments) + self._segments % self._places
         hashes = ((~patterns * self._hash_weights).sum(axis=1, keepdims=True) >> np.uint64(8)).astype(np.int64)
         strides = self._strides[hashes // self._variants % len(self._strides)]
         variants = (hashes + strides * self._segments) % self._variants

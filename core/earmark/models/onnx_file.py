@@ -1,8 +1,6 @@
 """ONNX models that take a waveform. The file's metadata may hold `sample_rate`, `outputs` and `classes`."""
 
 import json
-from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +9,7 @@ import onnxruntime
 
 from earmark.arrays import Waveform
 from earmark.errors import EarmarkError, listing
-from earmark.machine import thread_count
+from earmark.machine import in_threads
 from earmark.models.source import Source
 
 INPUT_TYPES = {"tensor(float)": np.float32, "tensor(double)": np.float64, "tensor(float16)": np.float16}
@@ -42,8 +40,12 @@ def open_onnx(path: Path) -> Source:
         returned = session.run(scores, {name: shaped.astype(dtype, copy=False)})[0]
         return (returned if returned.ndim == 2 else returned.reshape(len(filled), -1))[: len(batch)]
 
-    on_gpu = session.get_providers()[0].startswith("CUDA")
-    fn = _in_threads(run, rows or 1) if rows or not on_gpu else run
+    def run_apart(batch: Waveform) -> Any:
+        """Each thread takes whole clips: onnxruntime's rounding would otherwise vary with batch size and threads."""
+        size = rows or 1
+        return np.concatenate(in_threads(run, [batch[first : first + size] for first in range(0, len(batch), size)]))
+
+    fn = run if session.get_providers()[0].startswith("CUDA") and not rows else run_apart
     said = session.get_modelmeta().custom_metadata_map
     try:
         rate, classes = int(said.get("sample_rate", 0)), json.loads(said.get("classes", "null"))
@@ -51,23 +53,6 @@ def open_onnx(path: Path) -> Source:
         raise EarmarkError(f"{path}: its `sample_rate` must be a number and its `classes` a JSON list.") from error
     about = {"sample_rate": rate or None, "outputs": said.get("outputs"), "classes": classes}
     return Source(fn, about | {"max_samples": fixed[-1], "pad": True}, [path])
-
-
-def _in_threads(run: Callable[[Waveform], Any], rows: int) -> Callable[[Waveform], Any]:
-    """Give each thread whole clips. onnxruntime's rounding would otherwise vary with batch size and threads."""
-    threads = thread_count()
-    pool = ThreadPoolExecutor(threads)
-
-    def run_each(groups: list[Waveform]) -> list[Any]:
-        return [run(group) for group in groups]
-
-    def fn(batch: Waveform) -> Any:
-        groups = [batch[first : first + rows] for first in range(0, len(batch), rows)]
-        size = -(-len(groups) // threads)
-        shares = pool.map(run_each, [groups[first : first + size] for first in range(0, len(groups), size)])
-        return np.concatenate([scores for share in shares for scores in share])
-
-    return fn
 
 
 def _session(path: Path) -> Any:
