@@ -8,7 +8,6 @@ from benchmarks.tables import print_table
 from earmark.assessment import FF_METRICS, metric_name
 from earmark.machine import data_folder
 from earmark.settings import PAPER_SYSTEMS
-from earmark.study.bootstrap import compare
 from earmark.study.findings import findings
 from earmark.study.rankings import Rankings
 
@@ -24,8 +23,7 @@ def _auc_rows(studies: dict[str, Rankings]) -> Iterator[list[str]]:
     tables = [rankings.bars("ff_20")["auc"] for rankings in studies.values()]
     for system in ("Default", *SIX, *next(iter(studies.values())).controls.index):
         cells = (
-            _interval(table.loc[system, ["mean", "low", "high"]], 2) if system in table.index else ""
-            for table in tables
+            _interval(table.loc[system, ["mean", "low", "high"]]) if system in table.index else "" for table in tables
         )
         yield [system, *cells]
 
@@ -58,15 +56,13 @@ def main() -> None:
     )
     header = ["task", "best of the six", "AUC gain", "ratio of 1 − AUC", "ratio of FF-adapt"]
     print_table("The default against the best", header, (_against_best(name, studies[name]) for name in names[:3]))
-    for name in names[:2]:
-        means = studies[name].means.loc[["Default", *SIX], list(FF_METRICS)].map("{:.1f}".format)
-        print_table(f"Mean FF, {name}", ["system", *map(metric_name, FF_METRICS)], means.itertuples())
+    means = studies["drums"].means.loc[["Default", *SIX], list(FF_METRICS)].map("{:.1f}".format)
+    print_table("Mean FF on Drums", ["system", *map(metric_name, FF_METRICS)], means.itertuples())
+    lengths = studies["drums"].auc_by_length.loc[[0.15, 0.3, 0.45], ["Default", *SIX]].map("{:.2f}".format)
+    print_table("AUC when only each kick's start counts", ["seconds", *lengths], lengths.itertuples())
     pairs = zip(findings(studies["drums"]), findings(studies["real-drums"]), strict=True)
     rows = ([a.claim, a.published, f"**{a.verdict}.** {a.ours}", f"**{b.verdict}.** {b.ours}"] for a, b in pairs)
     print_table("Findings", ["finding", "published", "drums", "real-drums"], rows)
-    for name in ("keyword", "hans"):
-        summary = compare(studies[name].by_system["Default"][["auc"]]).summary
-        print(f"\n{name}, default method: AUC {_interval(summary.loc['auc', ['mean', 'low', 'high']])}")
 
 
 if __name__ == "__main__":

@@ -63,6 +63,14 @@ def test_segment_length_and_a_short_last_segment():
     assert len(result.importance) == 5
 
 
+def test_loaded_audio_brings_its_clock_and_its_rate(drums):
+    excerpt = earmark.load_audio(DRUM_CLIP, start=2, end=4)
+    assert earmark.explain(drums, 0.5 * excerpt).clip.edges[0] == 2
+    assert type(excerpt.std()) is np.float32 and excerpt.dtype == np.float32
+    with pytest.raises(earmark.EarmarkError, match="loaded at 8000 Hz"):
+        earmark.explain(drums, earmark.load_audio(DRUM_CLIP, sample_rate=8000))
+
+
 def test_a_fixed_input_length_limits_what_is_explained():
     model = earmark.Model(lambda batch: kept(batch) @ np.arange(10.0), RATE, "log-odds", max_samples=RATE, pad=True)
     long, short = (earmark.explain(model, noise(seconds)) for seconds in (3, 0.5))

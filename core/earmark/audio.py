@@ -27,6 +27,20 @@ READERS = {
 WARM_UP_SECONDS = 0.5  # lossy decoders need the frames before an excerpt
 
 
+class LoadedAudio(np.ndarray):
+    """An array that remembers its rate and its place in the recording, so that `explain` can mistake neither."""
+
+    sample_rate: int | None = None
+    start = 0.0
+
+    def __array_finalize__(self, source: Any) -> None:
+        if isinstance(source, LoadedAudio) and source.shape == self.shape:  # a slice may start elsewhere
+            self.sample_rate, self.start = source.sample_rate, source.start
+
+    def __array_wrap__(self, array: Any, context: Any = None, return_scalar: bool = False) -> Any:
+        return array[()] if return_scalar else super().__array_wrap__(array, context, return_scalar)
+
+
 def load_audio(source: Source, *, sample_rate: int = 16000, start: float = 0.0, end: float | None = None) -> Waveform:
     """Decode a file, or only its excerpt from `start` to `end` seconds. Channels are averaged."""
     check_sample_rate(sample_rate)
@@ -44,7 +58,9 @@ def load_audio(source: Source, *, sample_rate: int = 16000, start: float = 0.0, 
             _check_length(name, seconds)
             pieces.append(piece if stream.rate == sample_rate else resampler.resample_chunk(piece))
         pieces.append(resampler.resample_chunk(np.zeros(0, np.float32), last=True))
-    return as_waveform(np.concatenate(pieces), name=f"{name} from {start:g} s on" if start else name)
+    audio = as_waveform(np.concatenate(pieces), name=f"{name} from {start:g} s on" if start else name).view(LoadedAudio)
+    audio.sample_rate, audio.start = sample_rate, start
+    return audio
 
 
 def recording_seconds(source: Source) -> float:

@@ -27,10 +27,16 @@ class Clip:
 
     @classmethod
     def heard_by(
-        cls, model: Model, audio: ArrayLike, *, segment: float = SEGMENT_SECONDS, start: float = 0.0
+        cls, model: Model, audio: ArrayLike, *, segment: float = SEGMENT_SECONDS, start: float | None = None
     ) -> "Clip":
         """The part of `audio` that reaches the model, checked."""
         whole = as_waveform(audio)
+        start = getattr(audio, "start", 0.0) if start is None else start
+        if (rate := getattr(audio, "sample_rate", None)) not in (None, model.sample_rate):
+            raise EarmarkError(
+                f"The audio was loaded at {rate} Hz, but the model takes {model.sample_rate} Hz. "
+                "Pass sample_rate=model.sample_rate to load_audio."
+            )
         heard = whole[: model.max_samples]
         if not 1 / model.sample_rate <= segment < math.inf:
             raise EarmarkError(f"The segment length must be a positive number of seconds, not {segment}.")

@@ -25,7 +25,7 @@ class Example:
     def clip(self, model: Model) -> Clip:
         audio = load_audio(self.source, sample_rate=model.sample_rate, start=self.start, end=self.end)
         try:
-            return Clip.heard_by(model, audio, segment=self.segment_seconds, start=self.start)
+            return Clip.heard_by(model, audio, segment=self.segment_seconds)
         except EarmarkError as error:
             raise EarmarkError(f"{self.name}: {error}") from error
 

@@ -115,7 +115,7 @@ def explain(
     samples: int | None = None,
     seed: int = 0,
     segment: float = SEGMENT_SECONDS,
-    start: float = 0.0,
+    start: float | None = None,
     batch_size: int | None = None,
     progress: Watcher | None = None,
 ) -> Explanation:
@@ -123,7 +123,8 @@ def explain(
 
     `target` is a class index or name, by default the predicted class. With no `sampling` or `surrogate`, the default
     method is used; naming one of the paper's fills the rest in from pooled RF-noise at 3000 samples. `segment` is
-    the segment length in seconds, and `start` the time of an excerpt's first sample in its recording.
+    the segment length in seconds, and `start` the time of the first sample in its recording, which audio
+    from `load_audio` knows by itself.
     """
     method = Method.chosen(mask, sampling, surrogate, samples)
     if not isinstance(model, Model):

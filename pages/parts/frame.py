@@ -26,7 +26,7 @@ def page(name: str) -> Iterator[None]:
     except EarmarkError as error:
         alert(error)
     # Drawn last, when the choices that the links carry are known.
-    choices = link.end_run()
+    choices = link.end_run(name)
     with navigation:
         st.html('<p class="brand">Earmark</p>', width="content")
         for other in PAGES:

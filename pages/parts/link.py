@@ -3,6 +3,7 @@
 Streamlit's own binding matches display labels, leaves defaults out, and drops an unknown value without a word.
 """
 
+from collections import deque
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
@@ -15,8 +16,11 @@ def begin_run() -> None:
     st.session_state.link = st.query_params.to_dict()
 
 
-def end_run() -> dict[str, str]:
-    if st.session_state.link != st.query_params.to_dict():
+def end_run(page: str) -> dict[str, str]:
+    """Complete the URL with the defaults, once: doing so again after the Back button would trap it."""
+    given, completed = st.query_params.to_dict(), st.session_state.setdefault("completed_links", deque(maxlen=100))
+    if st.session_state.link != given and (page, given) not in completed:
+        completed.append((page, given))
         st.query_params.from_dict(st.session_state.link)
     return dict(st.session_state.link)
 
@@ -32,15 +36,12 @@ def put(key: str, value: object) -> None:
 def change(changes: Changes) -> None:
     """For callbacks, which run before the page does."""
     st.session_state.link_problems = {}
-    st.query_params.from_dict(_changed(st.query_params.to_dict(), changes))
+    st.session_state.link = _changed(st.session_state.link, changes)
+    st.query_params.from_dict(st.session_state.link)
 
 
 def go(page: str, changes: Changes) -> None:
-    st.switch_page(f"pages/{page}.py", query_params=with_changes(changes))
-
-
-def with_changes(changes: Changes) -> dict[str, str]:
-    return _changed(st.session_state.link, changes)
+    st.switch_page(f"pages/{page}.py", query_params=_changed(st.session_state.link, changes))
 
 
 def problems() -> list[str]:

@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 
 from cachetools import LRUCache
 
-BUDGET_BYTES, SMALL_BYTES = 400 * 2**20, 2**16
+BUDGET_BYTES, SMALL_BYTES = 256 * 2**20, 2**16
 T = TypeVar("T")
 
 _entries: LRUCache[Hashable, tuple[Any, int]] = LRUCache(BUDGET_BYTES, getsizeof=lambda entry: entry[1])

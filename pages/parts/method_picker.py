@@ -56,9 +56,17 @@ def _method(prefix: str, usual: Method, more: st.delta_generator.DeltaGenerator)
     sampling, surrogate = _linked_sampling(f"{prefix}sampling"), link.get(f"{prefix}surrogate")
     if sampling or surrogate in SURROGATES:
         usual = Method.chosen(None, sampling, surrogate if surrogate in SURROGATES else None)
-    mask, surrogate = (
-        link.choice(st.pills, part.title(), prefix + part, list(table), getattr(usual, part), help=_help(table))
-        for part, table in (("mask", MASKS), ("surrogate", SURROGATES))
+    mask = link.choice(st.pills, "Mask", f"{prefix}mask", list(MASKS), usual.mask, help=_help(MASKS))
+    # As on the command line, a paper's surrogate brings the paper's sampling: the default's few samples may not do.
+    resets = [f"{prefix}sampling"] if (sampling or usual.sampling) == DEFAULT.sampling else []
+    surrogate = link.choice(
+        st.pills,
+        "Surrogate",
+        f"{prefix}surrogate",
+        list(SURROGATES),
+        usual.surrogate,
+        resets=resets,
+        help=_help(SURROGATES),
     )
     method = Method(mask, sampling or usual.sampling, surrogate)
     with more:

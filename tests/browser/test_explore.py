@@ -8,6 +8,7 @@ from playwright.sync_api import expect
 
 import earmark
 from benchmarks.driver import OVERLAY, serving, settle
+from earmark.probe import PROBE_QUERIES
 from tests.browser.actions import clock, download, drag, enter, go, metric, mode, numbers, point, press, select, upload
 from tests.helpers import AWKWARD, DRUM_CLIP, DRUM_LABELS, noise, write_task, write_wav
 
@@ -19,6 +20,15 @@ def heard(page):
     return earmark.load_audio(io.BytesIO(base64.b64decode(encoded)))
 
 
+def logging_task(folder, delay=0):
+    """A task, and a function that lists its model's queries after the probe."""
+    task, log = write_task(folder / "task", "ab", delay=delay), folder / "queries"
+    note = f"    open({str(log)!r}, 'a').writelines(f'{{hash(row.tobytes())}} ' for row in batch)\n"
+    source = task.with_name("model.py")
+    source.write_text(source.read_text().replace("    level =", f"{note}    level ="))
+    return task, lambda: log.read_text().split()[PROBE_QUERIES:]
+
+
 def test_it_shows_what_the_library_computes(app, visit, drums):
     page, audio = visit(app.url(DRUMS)), earmark.load_audio(DRUM_CLIP)
     kicks = earmark.load_events(DRUM_LABELS, label="kick", clip=DRUM_CLIP)
@@ -27,6 +37,7 @@ def test_it_shows_what_the_library_computes(app, visit, drums):
     expect(page.locator(".event.marked")).to_have_text(["kick"] * 3)
     for click, options in (
         (None, {}),
+        ("shap", {"mask": "zeros", "surrogate": "shap"}),
         ("LR-zeros", {"mask": "zeros", "surrogate": "lr"}),
         ("noise", {"surrogate": "lr"}),
     ):
@@ -38,6 +49,16 @@ def test_it_shows_what_the_library_computes(app, visit, drums):
         expect(metric(page, "FF-top20")).to_have_text(f"{earmark.faithfulness(drums, audio, result):.2f}")
     page.mouse.move(*point(page, 0.95 / result.clip.seconds))
     expect(page.locator(".tip")).to_have_text(re.compile(rf"0\.9\d s · importance {result.importance[9]:.3g}0* · kick"))
+
+
+def test_another_surrogate_asks_only_for_its_faithfulness(visit, tmp_path):
+    task, asked = logging_task(tmp_path)
+    with serving(tmp_path, "--task", task) as server:
+        page = visit(server.url("explore?surrogate=lr"))
+        before = len(asked())
+        press(page, "rf")
+        expect(page.locator(".heading")).to_contain_text("RF-noise")
+    assert before > 1000 and len(asked()) - before <= 2 * 20  # two curves over 20 segments
 
 
 def test_further_settings_and_all_six(app, visit):
@@ -110,6 +131,17 @@ def test_previous_next_random_and_choices_carry_over(app, visit):
     go(page, "Rankings")
     go(page, "Explore")
     assert numbers(page) == shown
+
+
+def test_the_back_button_retraces_pages_and_clips(app, visit):
+    page, seen = visit(app.url(DRUMS)), []
+    press(page, "Next")
+    go(page, "Grid")
+    for _ in range(4):
+        page.go_back()
+        settle(page)
+        seen += page.locator(".player .name").all_inner_texts()
+    assert list(dict.fromkeys(seen)) == ["drums-002", "drums-001"]
 
 
 def test_a_copied_link_gives_the_same_numbers_on_a_fresh_server(app, visit, own_task, tmp_path):
@@ -191,14 +223,7 @@ def test_the_microphone(app, visit):
 
 
 def test_a_slow_model_draws_early_stops_and_loses_no_queries(visit, browser, tmp_path):
-    task, log = write_task(tmp_path / "task", "ab", delay=0.05), tmp_path / "queries"
-    source = task.with_name("model.py")
-    source.write_text(
-        source.read_text().replace(
-            "    level =",
-            f"    open({str(log)!r}, 'ab').writelines(b'%d\\n' % hash(row.tobytes()) for row in batch)\n    level =",
-        )
-    )
+    task, asked = logging_task(tmp_path, delay=0.05)
     with serving(tmp_path, "--task", task) as server:
         page = visit(server.url("examples?tab=starred"))
         page.get_by_role("link", name="Explore").click()
@@ -212,5 +237,4 @@ def test_a_slow_model_draws_early_stops_and_loses_no_queries(visit, browser, tmp
         go(page, "Grid")
         go(page, "Explore")
         expect(metric(page, "AUC")).to_have_text("1.000")
-    asked = log.read_text().split()[4:]  # after the probe
-    assert len(asked) == len(set(asked)) > 100
+    assert len(asked()) == len(set(asked())) > 100

@@ -38,7 +38,9 @@ def test_a_table_as_people_save_it(text, encoding):
     assert parsed(text, encoding) == {"": EXPECTED}
 
 
-@pytest.mark.parametrize("label", ["脖皇膊肋" * 3, "Ж", '"open quote', "#1", "3", "a, b; c"])
+@pytest.mark.parametrize(
+    "label", ["脖皇膊肋" * 3, "Ж", '"open quote', "#1", "3", "a, b; c", "we went from here to there"]
+)
 def test_audacity_labels_come_back_whole(label):
     events = [Event(0, 1, "first"), Event(1, 2, label), Event(2, 3, "last")]
     assert [event.label.strip('"') for event in parsed(audacity_labels(events))[""]] == [
@@ -72,6 +74,10 @@ def test_audacity_labels_come_back_whole(label):
 def test_an_ambiguous_or_broken_table_names_the_cause(text, cause):
     with pytest.raises(earmark.EarmarkError, match=cause):
         parsed(text)
+
+
+def test_spaces_may_separate_and_be_in_a_label():
+    assert parsed("0 1 from here to there\n1 2 dog") == {"": [Event(0, 1, "from here to there"), Event(1, 2, "dog")]}
 
 
 def test_ravens_views_are_one_event_and_its_files_have_their_own_clocks():

@@ -59,10 +59,12 @@ def test_a_python_file_may_import_its_neighbours_and_they_count_in_its_digest(tm
         ("model.py:nope", "no function or Model named 'nope'.*'model'"),
         ("model.py:loud", "--outputs"),
         ("broken.py:f", "SyntaxError"),
+        ("script.py:f", "exits when imported"),
     ],
 )
 def test_a_bad_spec_is_named(tmp_path, monkeypatch, spec, cause):
     monkeypatch.chdir(write_model(tmp_path).parent)
+    (tmp_path / "script.py").write_text("raise SystemExit(2)")
     for name in ("junk.onnx", "broken.py"):
         (tmp_path / name).write_text("not ( a model")
     with pytest.raises(earmark.EarmarkError, match=cause):

@@ -102,14 +102,24 @@ def _draw_events(axes: Axes, scene: Scene, inches: float) -> None:
         colour = colours.TRUTH if marked else "#DDDFE3"
         axes.barh(-row, right - left, 0.95, left, color=colour, edgecolor="white" if right > left else colour, lw=0.5)
         room = int((right - left) / (end - start) * (inches - 0.5) * 23)
-        axes.text((left + right) / 2, -row, _shortened(event.label, room), ha="center", va="center_baseline", fontsize=6,
-                  color="white" if marked else "black", in_layout=False)  # fmt: skip
+        axes.text(
+            (left + right) / 2,
+            -row,
+            _shortened(event.label, room),
+            ha="center",
+            va="center_baseline",
+            fontsize=6,
+            color="white" if marked else "black",
+            in_layout=False,
+        )
     axes.set_yticks([])
     axes.spines["left"].set_visible(False)
 
 
 def _shortened(label: str, room: int) -> str:
-    return label if len(label) <= room else f"{label[: min(room - 1, 3 if room < 8 else room)]}." if room > 1 else ""
+    if len(label) <= room:
+        return label
+    return f"{label[: room - 1 if room >= 8 else min(room - 1, 3)]}." if room > 1 else ""
 
 
 def _legend(scenes: list[Scene]) -> list[Patch]:

@@ -89,19 +89,24 @@ class _RowReader:
 
 def _layout(text: str, name: str) -> tuple[Columns, Iterator[Row]]:
     """The columns and the rows of data, under the first separator that gives a header or, failing that, two times."""
-    for recognise in (from_header, from_first_row):
-        for separator in SEPARATORS:
-            rows, titles = _rows(text, separator, name, multiline=False), list[Row]()
-            for line, cells in islice(rows, TITLE_ROWS):
-                if columns := recognise(cells, f"{name}, line {line}"):
-                    if columns.header:
-                        return columns, _rows(text, separator, name, multiline=True, after=line)
-                    _check_titles(titles, columns, name)
-                    return columns, chain([(line, cells)], rows)
-                if sum(parse_time(cell) is not None for cell in cells[:4]) > 1 and separator != " ":
-                    break  # data has begun, so no header follows
-                titles.append((line, cells))
+    for separator in SEPARATORS:
+        opening = list(islice(_rows(text, separator, name, multiline=False), TITLE_ROWS))
+        for line, cells in opening:
+            if sum(parse_time(cell) is not None for cell in cells) > 1:
+                break  # the data has begun
+            if columns := from_header(cells, f"{name}, line {line}"):
+                return columns, _rows(text, separator, name, multiline=True, after=line)
+        for index, (line, cells) in enumerate(opening):
+            if columns := from_first_row(cells, f"{name}, line {line}"):
+                _check_titles(opening[:index], columns, name)
+                rows = _rows(text, separator, name, multiline=False, after=line - 1)
+                return columns, _with_whole_labels(rows, columns) if separator == " " else rows
     raise EarmarkError(f"{name}: found no start and end times. Give it a header such as: start, end, label.")
+
+
+def _with_whole_labels(rows: Iterator[Row], columns: Columns) -> Iterator[Row]:
+    """Where spaces separate, all the words after the times are the label."""
+    return ((line, [*cells[: columns.end + 1], " ".join(cells[columns.end + 1 :])]) for line, cells in rows)
 
 
 def _check_titles(titles: list[Row], columns: Columns, name: str) -> None:

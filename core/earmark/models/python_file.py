@@ -20,6 +20,10 @@ def open_python(path: Path, name: str) -> Source:
     try:
         # Compiled from source: cached bytecode misses an edit made within the same second.
         exec(compile(path.read_bytes(), path, "exec"), vars(module))
+    except SystemExit as error:
+        raise EarmarkError(
+            f"{path} exits when imported. Put its script part under `if __name__ == '__main__':`."
+        ) from error
     except Exception as error:
         raise EarmarkError(f"Running {path} raised {type(error).__name__}: {error}") from error
     found = getattr(module, name, None)

@@ -12,7 +12,7 @@ from earmark.models.source import Source
 
 
 def bundled_models() -> dict[str, Path]:
-    return {path.stem: path for path in sorted((data_folder() / "models").glob("*.onnx"))}
+    return {path.stem: path for path in sorted((data_folder() / "models").glob("*.onnx"), key=lambda path: path.stem)}
 
 
 @dataclass(frozen=True)

@@ -6,6 +6,7 @@ from itertools import product
 from pydantic import BaseModel, ConfigDict
 
 from earmark import limits
+from earmark.errors import EarmarkError
 from earmark.methods.samplings import CELL_NAMES, PAPER_SAMPLES
 from earmark.settings import DEFAULT, PAPER_MASKS, PAPER_SURROGATES, Method, check_whole
 
@@ -41,5 +42,6 @@ def make_plan(
     chosen = [Method(*parts, count) for parts, count in methods.items()]
     if default and (DEFAULT.mask, DEFAULT.sampling, DEFAULT.surrogate) not in methods:
         chosen.append(DEFAULT)
-    check_whole("number of methods", len(chosen), 1, 10_000)
+    if not chosen:
+        raise EarmarkError("With neither the paper's grid nor the default method, there is nothing to run.")
     return Plan(methods=tuple(chosen), seed=seed)

@@ -84,7 +84,7 @@ def _row(queries: Queries, example: Example, result: Explanation, plan: Plan) ->
         **own.values,
         "target_name": result.target_name,
         "predicted_name": result.predicted_name,
-        "recognised": result.recognised,
+        "recognised": example.true_class is None or result.recognised,
         "log_odds": float(result.log_odds[result.target]),
         "why_no_auc": own.why_no_auc,
         **{f"auc_{control}": value for control, value in own.controls.items()},
