@@ -36,7 +36,7 @@ def show_bars(rankings: Rankings, ff: str) -> None:
                 f"**{metric_name(metric)}**", help=f"{metric_help(metric)} Whiskers are 95 % intervals over clips."
             )
             st.plotly_chart(charts.bar_chart(table, metric), key=f"bars_{metric == 'auc'}")
-            if len(rankings.study.clips) >= FEWEST_CLIPS:
+            if len(rankings.study.clips) >= FEWEST_CLIPS and len(rankings.means) > 1:
                 pairs = "; ".join(f"{first} ≈ {second}" for first, second in rankings.pairs_within_noise(metric))
                 remark(f"Within noise: {pairs}." if pairs else "Every difference is beyond noise.")
 
@@ -92,6 +92,6 @@ with page("rankings"):
     remark(*rankings.caveats())
     for clip, reason in list(study.failed.items())[:5]:
         alert(f"{clip} failed: {reason}", "warning")
-    if rankings.defined:
+    if rankings.defined and len(rankings.means) > 1:
         show_ranks(rankings)
     show_findings(rankings)

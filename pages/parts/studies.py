@@ -36,7 +36,7 @@ def pick_study() -> Study:
         _study_starter()
     study = load(folders[name])
     with st.sidebar:
-        remark(f"Task {study.manifest.task}: {len(study.clips)} clips, {len(study.methods)} methods.")
+        remark(f"Task {study.manifest.task}: {len(study.clips)} clip(s), {len(study.methods)} method(s).")
     return study
 
 

@@ -204,8 +204,12 @@ def test_marking_correcting_and_downloading_events(app, visit, tmp_path):
     expect(metric(page, "AUC")).not_to_have_text("–")
     settle(page)
     table = page.get_by_test_id("stDataFrame").locator(".dvn-scroller")
-    table.click(position={"x": 120, "y": 52})
-    page.keyboard.press("Enter")
+    table.scroll_into_view_if_needed()
+    for _ in range(10):  # the canvas takes a first click only once it has seen the pointer
+        table.click(position={"x": 120, "y": 52}, delay=50)
+        page.wait_for_timeout(400)
+        if page.locator("#portal input").count():
+            break
     page.locator("#portal input").fill("2.5")
     page.keyboard.press("Enter")
     expect(page.locator(".event")).to_have_attribute("title", re.compile("2.50–3.3"))

@@ -52,6 +52,11 @@ def test_findings_follow_the_data_either_way():
     assert [findings(rankings)[index].holds for index in (0, 2, 3)] == [False, False, False]
 
 
+def test_the_headline_says_when_loudness_does_as_well():
+    cough, drums = (Rankings(earmark.load_study(name)).headline("ff_20") for name in ("cough", "drums"))
+    assert "loudness" in cough and "loudness" not in drums
+
+
 def test_presets():
     table = pd.DataFrame(
         {"auc": np.arange(20.0), "ff_20": np.r_[30, np.arange(1.0, 19), -5]}, [f"c{i}" for i in range(20)]

@@ -6,7 +6,7 @@ from itertools import combinations
 import pandas as pd
 
 from earmark.arrays import rank_correlation
-from earmark.assessment import CURVE_PERCENTS, FF_METRICS, METRICS, format_metric, metric_name
+from earmark.assessment import CURVE_PERCENTS, FF_METRICS, METRICS, metric_name
 from earmark.study.bootstrap import FEWEST_CLIPS, Comparison, compare
 from earmark.study.plan import EVENT_LENGTHS
 from earmark.study.stored import Study
@@ -100,12 +100,12 @@ class Rankings:
         hiding = f"hiding what {by_ff} points at hurts the model most ({metric_name(ff)})"
         if by_auc is None:
             return f"{opening}, {hiding}. With no usable ground truth, there is no AUC to check that against."
-        finding = f"{by_auc} best finds the labelled events (AUC {format_metric('auc', self.means['auc'][by_auc])})"
-        if by_ff is None or len(self.means) == 1:
-            return f"{opening}, {finding}."
-        if by_auc == by_ff:
-            return f"{opening}, {finding}, and hiding what it points at also hurts the model most ({metric_name(ff)})."
-        return f"{opening}, {finding}, but {hiding}."
+        auc, loudness = self.means["auc"][by_auc], self.controls["mean"][CONTROLS["auc_loudness"]]
+        finding = f"{by_auc} {'best ' * (len(self.means) > 1)}finds the labelled events (AUC {auc:.3f})"
+        if by_ff is not None and len(self.means) > 1:
+            finding += f", {'and' if by_auc == by_ff else 'but'} {hiding}"
+        control = f" Plain loudness, which never asks the model, does as well ({loudness:.3f})." * bool(loudness >= auc)
+        return f"{opening}, {finding}.{control}"
 
 
 def agreement_with_auc(table: pd.DataFrame) -> pd.Series:
