@@ -11,7 +11,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from earmark.arrays import Flags, Floats, Waveform
 from earmark.clip import Clip
-from earmark.queries import BATCH_CLIPS, BATCH_SAMPLES
+from earmark.queries import usual_batch_size
 
 Score = Callable[[Waveform], np.ndarray]  # (batch, samples) -> (batch,)
 Masking = Callable[[Flags], Waveform]
@@ -36,13 +36,9 @@ def numpy_masking(clip: Clip, mask: str) -> Masking:
     return masked
 
 
-def _batch_size(clip: Clip) -> int:
-    return int(np.clip(BATCH_SAMPLES // len(clip.audio), 1, BATCH_CLIPS))
-
-
 def with_shap(score: Score, clip: Clip, masking: Masking, samples: int) -> Floats:
     def value(coalitions: Floats) -> Floats:
-        firsts = range(0, len(coalitions), size := _batch_size(clip))
+        firsts = range(0, len(coalitions), size := usual_batch_size(clip))
         return np.concatenate([np.array(score(masking(coalitions[first : first + size] > 0))) for first in firsts])
 
     np.random.seed(0)  # shap draws from NumPy's global state
@@ -61,7 +57,7 @@ def with_captum(score: Score, clip: Clip, mask: str, samples: int) -> Floats:
             baselines=torch.from_numpy(baseline),
             feature_mask=(torch.arange(len(clip.audio)) // clip.segment_samples)[None],
             n_samples=samples,
-            perturbations_per_eval=_batch_size(clip),
+            perturbations_per_eval=usual_batch_size(clip),
             return_input_shape=False,
         )
     return found[0].double().numpy()

@@ -15,11 +15,15 @@ from earmark.methods.masks import Masker
 from earmark.model import Model
 from earmark.probe import probe
 
-BATCH_SAMPLES, BATCH_CLIPS = 2**22, 256  # 16 MB of audio, which stays in the processor's cache
+BATCH_SAMPLES, BATCH_CLIPS = 2**21, 256  # 8 MB of audio, which stays in the processor's cache
 MEMORY_BYTES = 32 * 2**20
 ENTRY_BYTES = 150  # Python's overhead for one remembered answer
 
 Watcher = Callable[[int, int], None]  # (answered, wanted), after each batch; it may raise to stop the work
+
+
+def usual_batch_size(clip: Clip) -> int:
+    return min(math.ceil(BATCH_SAMPLES / len(clip.audio)), BATCH_CLIPS)
 
 
 class Queries:
@@ -39,7 +43,7 @@ class Queries:
         if batch_size is not None and batch_size < 1:
             raise EarmarkError(f"The batch size must be at least 1, not {batch_size}.")
         self.model, self.clip, self.seed = model, clip, seed
-        self.batch_size = batch_size or int(np.clip(BATCH_SAMPLES // len(clip.audio), 1, BATCH_CLIPS))
+        self.batch_size = batch_size or usual_batch_size(clip)
         self._batch_seconds, self._next_size = batch_seconds, 1 if batch_seconds else self.batch_size
         self.asked = 0
         self._maskers: dict[str, Masker] = {}

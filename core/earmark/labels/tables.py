@@ -1,9 +1,11 @@
 """Label tables: Audacity, Raven, DCASE, DESED, AudioSet-strong and plain CSV or TSV."""
 
 import csv
+import gc
 import io
 import re
 from collections.abc import Iterator
+from contextlib import contextmanager
 from itertools import chain, islice
 
 from earmark import limits
@@ -21,6 +23,19 @@ COMMENTS, TOTALS = ("#", "```"), ("total", "totals", "sum")
 Row = tuple[int, list[str]]
 
 
+@contextmanager
+def _without_cycle_search() -> Iterator[None]:
+    """The garbage collector would walk all the events again and again, a third of the time for a million rows."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
+
+
+@_without_cycle_search()
 def read_table(text: str, name: str) -> Labels:
     if text.count("\n") > limits.LABEL_ROWS:
         raise EarmarkError(f"{name} has more than the limit of {limits.LABEL_ROWS:,} rows.")
