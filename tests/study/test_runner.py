@@ -28,6 +28,11 @@ def wait_for(condition):
         time.sleep(0.02)
 
 
+def interruptible():
+    """A test run started in the background ignores Ctrl-C, and so would its children."""
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+
+
 def parts(folder):
     return list((folder / "parts").glob("*.parquet"))
 
@@ -72,7 +77,9 @@ def test_workers_and_added_clips_change_nothing(task_file, tmp_path):
 def test_a_stopped_study_resumes_to_the_same_result(slow, tmp_path, stop):
     task, expected = slow
     arguments = command("study", task, "--out", tmp_path, "--no-paper", "--jobs", 2)
-    process = subprocess.Popen(arguments, start_new_session=True, stderr=subprocess.PIPE, text=True)
+    process = subprocess.Popen(
+        arguments, start_new_session=True, preexec_fn=interruptible, stderr=subprocess.PIPE, text=True
+    )
     wait_for(lambda: parts(tmp_path))
     os.killpg(process.pid, stop)
     errors = process.communicate()[1]

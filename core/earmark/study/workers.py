@@ -1,6 +1,7 @@
 """Spreading clips over this machine's cores, or over a Dask cluster."""
 
 import io
+import signal
 import warnings
 from collections.abc import Generator
 from dataclasses import replace
@@ -19,7 +20,15 @@ Outcomes = Generator[tuple[str, list[Row] | str]]
 
 def on_this_machine(order: Order, examples: list[Example], jobs: int | None) -> Outcomes:
     workers = min(jobs or cpu_count(), max(len(examples), 1))
-    pool = Parallel(workers, backend="loky", return_as="generator_unordered", batch_size=1, idle_worker_timeout=10)
+    pool = Parallel(
+        workers,
+        backend="loky",
+        return_as="generator_unordered",
+        batch_size=1,
+        idle_worker_timeout=10,
+        initializer=signal.signal,  # Ctrl-C is the parent's to handle; a worker would print a traceback
+        initargs=(signal.SIGINT, signal.SIG_IGN),
+    )
     warnings.filterwarnings("ignore", r"\d+ tasks ", module="joblib")  # that it dropped some, when a run ends early
     try:
         yield from pool(delayed(study_clip)(order, example) for example in examples)
