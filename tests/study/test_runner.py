@@ -81,8 +81,8 @@ def test_a_stopped_study_resumes_to_the_same_result(slow, tmp_path, stop):
         arguments, start_new_session=True, preexec_fn=interruptible, stderr=subprocess.PIPE, text=True
     )
     wait_for(lambda: parts(tmp_path))
-    os.killpg(process.pid, stop)
-    errors = process.communicate()[1]
+    (os.killpg if stop == signal.SIGINT else os.kill)(process.pid, stop)  # a terminal interrupts the workers too
+    errors = process.communicate(timeout=30)[1]  # returns only once every worker has gone
     if stop == signal.SIGINT:
         assert process.returncode == 130 and errors.startswith("earmark: Interrupted") and errors.count("\n") == 1
     with pytest.raises(earmark.EarmarkError, match="not finished"):

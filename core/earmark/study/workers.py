@@ -1,7 +1,10 @@
 """Spreading clips over this machine's cores, or over a Dask cluster."""
 
 import io
+import os
 import signal
+import threading
+import time
 import warnings
 from collections.abc import Generator
 from dataclasses import replace
@@ -26,8 +29,7 @@ def on_this_machine(order: Order, examples: list[Example], jobs: int | None) -> 
         return_as="generator_unordered",
         batch_size=1,
         idle_worker_timeout=10,
-        initializer=signal.signal,  # Ctrl-C is the parent's to handle; a worker would print a traceback
-        initargs=(signal.SIGINT, signal.SIG_IGN),
+        initializer=_serve_parent,
     )
     warnings.filterwarnings("ignore", r"\d+ tasks ", module="joblib")  # that it dropped some, when a run ends early
     try:
@@ -36,6 +38,19 @@ def on_this_machine(order: Order, examples: list[Example], jobs: int | None) -> 
         raise EarmarkError(
             "A worker died, perhaps for lack of memory. Finished clips are kept: run again, with fewer --jobs."
         ) from error
+
+
+def _serve_parent() -> None:
+    """Leave Ctrl-C to the parent, and do not outlive it: a worker would wait for ever to hand in its clip."""
+
+    def exit_when_orphaned() -> None:
+        while os.getppid() == started_by:
+            time.sleep(1)
+        os._exit(1)
+
+    started_by = os.getppid()
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=exit_when_orphaned, daemon=True).start()
 
 
 def on_cluster(order: Order, examples: list[Example], scheduler: str) -> Outcomes:
