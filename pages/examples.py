@@ -50,10 +50,11 @@ def from_study() -> None:
     boxed = table.iloc[sorted({point["customdata"][0] for point in points})]
     with table_place:
         ticked = clip_table(boxed if len(boxed) else table, key=f"rows_{scope}_{hash(tuple(boxed.index))}")
-    chosen = ticked or list(boxed.index) or picks.pick(table, preset, ff)
+    picked = picks.pick(table, preset, ff)
+    chosen = ticked or list(boxed.index) or picked
     with chart_place:
         up = "auc" if table["auc"].notna().any() else "ff_50"
-        chart = charts.clips_chart(table, ff, up, ticked or picks.pick(table, preset, ff))
+        chart = charts.clips_chart(table, ff, up, ticked or picked)
         st.plotly_chart(chart, key=f"points_{scope}", on_select="rerun", selection_mode=("points", "box"))
     with figure:
         if preset == presets[0] and len(presets) == len(picks.PRESETS) and not (ticked or len(boxed)):

@@ -39,7 +39,6 @@ def assess(
     *,
     event_seconds: float | None = None,
     mask: str | None = None,
-    watch: Watcher | None = None,
 ) -> Assessment:
     """`events` is None without ground truth; FF-adapt then hides `event_seconds`, if given."""
     assessment = Assessment(dict.fromkeys(METRICS))
@@ -54,7 +53,7 @@ def assess(
     if not result.flat:
         counts = [metrics.top_count(result.clip, percent / 100) for percent in metrics.FF_PERCENTS]
         counts += _adaptive_counts(result, events, event_seconds)
-        drops = metrics.score_drops(queries, result, counts, mask, watch)
+        drops = metrics.score_drops(queries, result, counts, mask)
         assessment.values.update(zip(FF_METRICS, drops.tolist(), strict=False))
     return assessment
 

@@ -13,7 +13,7 @@ from earmark.errors import EarmarkError
 from earmark.methods.evidence import Evidence
 from earmark.methods.samplings import find_sampling
 from earmark.methods.surrogates import SURROGATES, fit_surrogate
-from earmark.model import CLIPPED_LOG_ODDS, EPSILON, Model, class_index
+from earmark.model import CLIPPED_LOG_ODDS, EPSILON, Model
 from earmark.queries import Queries, Watcher
 from earmark.settings import Method, check_whole
 from earmark.trust import Trust, measure_trust
@@ -148,7 +148,7 @@ def draw_patterns(queries: Queries, method: Method) -> Flags:
 def explain_patterns(
     queries: Queries, method: Method, patterns: Flags, target: int | str | None, watch: Watcher | None = None
 ) -> Explanation:
-    index = int(queries.unmasked.argmax()) if target is None else class_index(queries.classes, target)
+    index = queries.target_index(target)
     scores = queries.log_odds(method.mask, patterns, watch, column=index)
     evidence = Evidence(patterns, scores, float(queries.unmasked[index]), queries.seed)
     return Explanation(

@@ -106,10 +106,8 @@ def ranked_scores(
     return queries.log_odds(mask, top if keep else ~top, watch, column=result.target)
 
 
-def score_drops(
-    queries: Queries, result: Explanation, counts: Sequence[int], mask: str | None = None, watch: Watcher | None = None
-) -> Floats:
-    return queries.unmasked[result.target] - ranked_scores(queries, result, counts, mask, watch=watch)
+def score_drops(queries: Queries, result: Explanation, counts: Sequence[int], mask: str | None = None) -> Floats:
+    return queries.unmasked[result.target] - ranked_scores(queries, result, counts, mask)
 
 
 def _queries(model: Model, audio: ArrayLike, result: Explanation) -> Queries:

@@ -12,7 +12,7 @@ from earmark.arrays import Flags, Floats, Waveform
 from earmark.clip import Clip
 from earmark.errors import EarmarkError
 from earmark.methods.masks import Masker
-from earmark.model import Model
+from earmark.model import Model, class_index
 from earmark.probe import probe
 
 BATCH_SAMPLES, BATCH_CLIPS = 2**21, 256  # 8 MB of audio, which stays in the processor's cache
@@ -59,6 +59,10 @@ class Queries:
     @property
     def classes(self) -> tuple[str, ...]:
         return self.model.classes or tuple(map(str, range(len(self.unmasked))))
+
+    def target_index(self, target: int | str | None) -> int:
+        """The class with this name or index; for None, the predicted one."""
+        return int(self.unmasked.argmax()) if target is None else class_index(self.classes, target)
 
     @property
     def nbytes(self) -> int:

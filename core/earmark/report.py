@@ -49,9 +49,9 @@ class Report:
         return list(dict.fromkeys(filter(None, [*self.result.notes, self.assessment.why_no_auc])))
 
 
-def scored(queries: Queries, example: Example, result: Explanation, watch: Watcher | None = None) -> Report:
+def scored(queries: Queries, example: Example, result: Explanation) -> Report:
     truth = example.truth(result.target_name)
-    assessment = assess(queries, result, truth, event_seconds=example.event_seconds, watch=watch)
+    assessment = assess(queries, result, truth, event_seconds=example.event_seconds)
     return Report(example, result, truth, assessment)
 
 

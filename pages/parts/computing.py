@@ -10,7 +10,6 @@ from earmark.errors import UndefinedMetric
 from earmark.example import Example
 from earmark.explanation import Explanation
 from earmark.export.overlays import six_views
-from earmark.model import class_index
 from earmark.queries import Queries
 from earmark.refining import explain_with_drafts
 from earmark.report import Report, scored
@@ -37,7 +36,7 @@ class Choice:
     @property
     def target(self) -> int:
         named = self.example.true_class if self.view.target is None else self.view.target
-        return int(self.queries.unmasked.argmax()) if named is None else class_index(self.queries.classes, named)
+        return self.queries.target_index(named)
 
     def key(self, method: Method) -> Hashable:
         method = replace(method, samples=method.samples_for(self.queries.clip))

@@ -14,7 +14,7 @@ from earmark.study.stored import Study, bundled_studies
 from pages.parts import link, memory, offer
 from pages.parts.text import alert, plain, remark
 
-OF_THE_STUDY = ("system", "common", "cell", "preset")
+OF_THE_STUDY = ("system", "common", "preset")
 BYTES_PER_ROW = 400
 
 
