@@ -7,9 +7,9 @@ import numpy as np
 
 import earmark
 from benchmarks.tables import print_table, seconds
-from earmark.arrays import Waveform
-from earmark.clip import Clip
+from earmark.base.arrays import Waveform
 from earmark.methods.masks import Masker
+from earmark.reading.clip import Clip
 
 SAMPLES, CAPTUM_SHORT_SAMPLES = 3000, 150
 CLIPS = [(5.5, 16000), *product((1, 10, 100), (16000, 48000))]

@@ -9,9 +9,9 @@ import torch
 from captum.attr import KernelShap
 from numpy.lib.stride_tricks import sliding_window_view
 
-from earmark.arrays import Flags, Floats, Waveform
-from earmark.clip import Clip
-from earmark.queries import usual_batch_size
+from earmark.base.arrays import Flags, Floats, Waveform
+from earmark.explaining.queries import usual_batch_size
+from earmark.reading.clip import Clip
 
 Score = Callable[[Waveform], np.ndarray]  # (batch, samples) -> (batch,)
 Masking = Callable[[Flags], Waveform]

@@ -10,12 +10,12 @@ from matplotlib.figure import Figure
 import earmark
 from benchmarks import peers
 from benchmarks.tables import print_table
-from earmark.explanation import explain_with
+from earmark.explaining.explanation import explain_with
+from earmark.explaining.queries import Queries
 from earmark.figures.colours import system_colours
 from earmark.figures.printing import printed
-from earmark.metrics import importance_auc
-from earmark.queries import Queries
-from earmark.settings import DEFAULT, PAPER_SYSTEMS, Method
+from earmark.methods.method import DEFAULT, PAPER_SYSTEMS, Method
+from earmark.scoring.metrics import importance_auc
 
 BUDGETS, CLIPS = (30, 100, 300, 1000, 3000), 25
 PICTURE = Path(__file__).parents[1] / "docs/images/queries.png"
@@ -23,8 +23,8 @@ PICTURE = Path(__file__).parents[1] / "docs/images/queries.png"
 
 def clip_aucs(name: str) -> pd.DataFrame:
     task = earmark.load_task("drums")
-    model, example = task.model.load(), task.example(name)
-    clip, target, kicks = example.clip(model), int(example.true_class or 0), example.truth("") or []
+    model, recording = task.model.load(), task.recording(name)
+    clip, target, kicks = recording.clip(model), int(recording.true_class or 0), recording.truth("") or []
     queries, found = Queries(model, clip), {}
 
     def score(batch: np.ndarray) -> np.ndarray:

@@ -5,9 +5,9 @@ from collections.abc import Iterable, Iterator
 
 import earmark
 from benchmarks.tables import print_table
-from earmark.assessment import FF_METRICS, metric_name
-from earmark.machine import data_folder
-from earmark.settings import PAPER_SYSTEMS
+from earmark.base.folders import data_folder
+from earmark.methods.method import PAPER_SYSTEMS
+from earmark.scoring.assessment import FF_METRICS, metric_name
 from earmark.study.findings import findings
 from earmark.study.rankings import Rankings
 

@@ -10,7 +10,7 @@ import numpy as np
 
 import earmark
 from benchmarks.tables import print_table, seconds
-from earmark.drums.folders import counting_clips, write_clips
+from earmark.tasks.drums.folders import counting_clips, write_clips
 
 Work = Callable[[], object]
 

@@ -11,8 +11,8 @@ import psutil
 from playwright.sync_api import Error, Page
 
 from benchmarks.driver import chromium, serving, settle
-from earmark.audio import encode_flac
-from earmark.drums.folders import counting_clips
+from earmark.reading.audio import encode_flac
+from earmark.tasks.drums.folders import counting_clips
 
 SESSIONS = 10
 TARGETS = "button:visible, [data-testid=stPageLink] a, [data-testid=stCheckbox], summary:visible, .event, .overlay"

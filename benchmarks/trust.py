@@ -7,7 +7,7 @@ import numpy as np
 import earmark
 from benchmarks.tables import print_table
 from earmark.methods.surrogates import fit_surrogate
-from earmark.metrics import importance_auc
+from earmark.scoring.metrics import importance_auc
 
 SEEDS = 20
 CASES = [
@@ -22,8 +22,8 @@ CASES += [("drums", "rf", 500, 4), ("drums", "tree-shap", 500, 4)]
 def check(name: str, surrogate: str, samples: int | None, clips: int) -> list[object]:
     task, rng = earmark.load_task(name), np.random.default_rng(0)
     model, covered, chance = task.model.load(), [], []
-    for example in map(task.example, task.clips[:clips]):
-        audio, target = example.clip(model).audio, example.true_class
+    for recording in map(task.recording, task.clips[:clips]):
+        audio, target = recording.clip(model).audio, recording.true_class
         results = [
             earmark.explain(model, audio, target=target, surrogate=surrogate, samples=samples, seed=seed)
             for seed in range(SEEDS)
@@ -34,7 +34,7 @@ def check(name: str, surrogate: str, samples: int | None, clips: int) -> list[ob
             shuffled = fit_surrogate(
                 surrogate, replace(result.evidence, scores=rng.permutation(result.evidence.scores))
             )
-            chance.append(importance_auc(shuffled.importance, result.clip, example.truth("") or []))
+            chance.append(importance_auc(shuffled.importance, result.clip, recording.truth("") or []))
     error = 1.96 * np.std(chance) / np.sqrt(len(chance))
     method = results[0].method
     return [

@@ -2,11 +2,11 @@
 
 import streamlit as st
 
-from earmark.agreement import agreement
-from earmark.assessment import format_metric
 from earmark.figures.scene import comparison_scene
-from earmark.settings import PAPER_BEST
-from earmark.view import View
+from earmark.methods.method import PAPER_BEST
+from earmark.scoring.agreement import agreement
+from earmark.scoring.assessment import format_metric
+from earmark.views.view import View
 from pages.parts import clever_hans, computing, link, marking, offer
 from pages.parts.clip_picker import pick_clip, step_through
 from pages.parts.computing import Choice
@@ -21,9 +21,9 @@ PAIRS = {"hans": "Clever Hans", "own": "Any two"}
 
 def pick_twins() -> tuple[Choice, Choice]:
     view = View(task="hans", clip=step_through("beep_clip", offer.catalog().task("hans").clips))
-    example = offer.catalog().example(view)
+    recording = offer.catalog().recording(view)
     first, second = (
-        Choice(view.model_copy(update={"model": name}), example, computing.queries_for(example, name, view.seed))
+        Choice(view.model_copy(update={"model": name}), recording, computing.queries_for(recording, name, view.seed))
         for name in clever_hans.TWINS
     )
     return first, second
@@ -32,11 +32,11 @@ def pick_twins() -> tuple[Choice, Choice]:
 def pick_any_two() -> tuple[Choice, Choice] | None:
     if not (picked := pick_clip()):
         return None
-    view, example = picked[0], marking.with_marks(picked[1])
+    view, recording = picked[0], marking.with_marks(picked[1])
     st.subheader("A", divider="gray")
-    first = pick_method(view, example, model_first=True)
+    first = pick_method(view, recording, model_first=True)
     st.subheader("B", divider="gray")
-    return first, pick_method(view, example, "b_", PAPER_BEST, model_first=True)
+    return first, pick_method(view, recording, "b_", PAPER_BEST, model_first=True)
 
 
 def show_pair(first: Choice, second: Choice, introduce: bool) -> None:

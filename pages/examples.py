@@ -2,11 +2,11 @@
 
 import streamlit as st
 
-from earmark import stars
-from earmark.assessment import FF_METRICS, metric_name
 from earmark.figures import charts
-from earmark.settings import PAPER_BEST
+from earmark.methods.method import PAPER_BEST
+from earmark.scoring.assessment import FF_METRICS, metric_name
 from earmark.study import picks
+from earmark.views import stars
 from pages.parts import link, studies
 from pages.parts.frame import page
 from pages.parts.starring import starred_set

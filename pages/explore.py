@@ -5,12 +5,12 @@ from functools import partial
 
 import streamlit as st
 
-from earmark.arrays import Floats
-from earmark.example import Example
+from earmark.base.arrays import Floats
+from earmark.explaining.trust import Trust
 from earmark.figures.scene import report_scene
-from earmark.report import Report
-from earmark.settings import PAPER_SYSTEMS
-from earmark.trust import Trust
+from earmark.methods.method import PAPER_SYSTEMS
+from earmark.tasks.recording import Recording
+from earmark.views.report import Report
 from pages.parts import computing, link, marking, what_if
 from pages.parts.clip_picker import pick_clip
 from pages.parts.computing import Choice
@@ -23,7 +23,7 @@ from pages.parts.starring import star_menu
 from pages.parts.text import alert, headline, remark
 
 
-def show_explanation(choice: Choice, original: Example, report: Report, final: bool) -> None:
+def show_explanation(choice: Choice, original: Recording, report: Report, final: bool) -> None:
     result, hidden = report.result, what_if.hidden_spans()
     headline(verdict(report))
     stage, outcome, controls = st.container(), st.empty(), st.container(horizontal=True, vertical_alignment="center")

@@ -2,10 +2,10 @@
 
 import streamlit as st
 
-from earmark.assessment import METRICS, metric_name
 from earmark.export.studies import STUDY_FORMATS, grid_bytes
 from earmark.figures import charts
-from earmark.settings import Method
+from earmark.methods.method import Method
+from earmark.scoring.assessment import METRICS, metric_name
 from earmark.study.grid import grid_headline, grid_means
 from pages.parts import link, studies
 from pages.parts.downloads import export_menu

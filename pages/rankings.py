@@ -3,10 +3,10 @@
 import pandas as pd
 import streamlit as st
 
-from earmark.assessment import metric_name
 from earmark.export.studies import STUDY_FORMATS, rankings_bytes
 from earmark.figures import charts
-from earmark.metrics import FF_PERCENTS
+from earmark.scoring.assessment import metric_name
+from earmark.scoring.metrics import FF_PERCENTS
 from earmark.study.bootstrap import FEWEST_CLIPS
 from earmark.study.findings import findings
 from earmark.study.rankings import Rankings, agreement_with_auc

@@ -6,8 +6,8 @@ import pytest
 import soundfile
 
 import earmark
-from earmark.audio import encode_flac, recording_seconds
-from earmark.spectrogram import mel_decibels
+from earmark.reading.audio import encode_flac, recording_seconds
+from earmark.reading.spectrogram import mel_decibels
 from tests.helpers import RATE, noise, write_wav
 
 

@@ -10,7 +10,7 @@ import pytest
 import typer
 
 from earmark.cli import app
-from earmark.task_file import TaskFile
+from earmark.tasks.task_file import TaskFile
 from tests.helpers import ROOT
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]

@@ -2,10 +2,10 @@ import numpy as np
 import pytest
 
 import earmark
-from earmark.drums.clips import load_kit
-from earmark.drums.folders import counting_clips
-from earmark.events import labelled
 from earmark.models.spec import bundled_models
+from earmark.reading.events import labelled
+from earmark.tasks.drums.clips import load_kit
+from earmark.tasks.drums.folders import counting_clips
 from tests.helpers import DRUM_CLIP, RATE
 
 

@@ -7,11 +7,11 @@ import numpy as np
 import pytest
 
 import earmark
-from earmark import refining
-from earmark.clip import Clip
-from earmark.explanation import explain_with
-from earmark.queries import Queries
-from earmark.settings import DEFAULT, Method
+from earmark.explaining import drafts
+from earmark.explaining.explanation import explain_with
+from earmark.explaining.queries import Queries
+from earmark.methods.method import DEFAULT, Method
+from earmark.reading.clip import Clip
 from tests.helpers import DRUM_CLIP, RATE, additive, game, kept, noise
 
 MODEL = additive(np.arange(20.0))
@@ -128,8 +128,8 @@ def test_bad_input_is_named(audio, options, cause):
 
 
 def test_drafts_equal_a_smaller_explanation_and_a_stop_loses_nothing(monkeypatch):
-    monkeypatch.setattr(refining, "PAUSE_SECONDS", 1e-9)
-    queries, drafts = Queries(MODEL, Clip.heard_by(MODEL, noise(2)), batch_size=16), []
+    monkeypatch.setattr(drafts, "PAUSE_SECONDS", 1e-9)
+    queries, shown = Queries(MODEL, Clip.heard_by(MODEL, noise(2)), batch_size=16), []
 
     def stop_at_half(answered, wanted):
         time.sleep(0.01)
@@ -137,9 +137,9 @@ def test_drafts_equal_a_smaller_explanation_and_a_stop_loses_nothing(monkeypatch
             raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):
-        refining.explain_with_drafts(queries, DEFAULT, None, stop_at_half, drafts.append)
-    smaller = earmark.explain(MODEL, noise(2), samples=drafts[-1].method.samples)
-    np.testing.assert_array_equal(drafts[-1].importance, smaller.importance)
+        drafts.explain_with_drafts(queries, DEFAULT, None, stop_at_half, shown.append)
+    smaller = earmark.explain(MODEL, noise(2), samples=shown[-1].method.samples)
+    np.testing.assert_array_equal(shown[-1].importance, smaller.importance)
     whole = explain_with(queries, DEFAULT)
     assert queries.asked == 1 + len({row.tobytes() for row in whole.evidence.patterns if not row.all()})
 
@@ -150,7 +150,7 @@ def test_a_notebook_gets_the_overlay():
 
 def test_the_default_path_loads_no_heavy_library():
     code = (
-        "import sys, earmark, earmark.cli, earmark.player, earmark.export.overlays;"
+        "import sys, earmark, earmark.cli, earmark.figures.player, earmark.export.overlays;"
         f"earmark.explain(earmark.load_model('drums'), earmark.load_audio({str(DRUM_CLIP)!r})).trust;"
         "print(*{'streamlit', 'sklearn', 'scipy', 'pandas', 'matplotlib', 'shap', 'torch'} & set(sys.modules))"
     )

@@ -7,12 +7,13 @@ from hypothesis import strategies as st
 from sklearn.metrics import roc_auc_score
 
 import earmark
-from earmark import Event, truth
-from earmark.agreement import agreement
-from earmark.assessment import assess, percent_curve
-from earmark.clip import Clip
-from earmark.listening import top_audio, what_if_audio
-from earmark.queries import Queries
+from earmark import Event
+from earmark.explaining.queries import Queries
+from earmark.reading.clip import Clip
+from earmark.scoring import truth
+from earmark.scoring.agreement import agreement
+from earmark.scoring.assessment import assess, percent_curve
+from earmark.scoring.listening import top_audio, what_if_audio
 from tests.helpers import RATE, additive, kept, noise
 
 WEIGHTS, AUDIO = np.arange(1.0, 21), noise(2)
@@ -105,10 +106,10 @@ def test_top_and_rest_add_up_to_the_original():
 
 def test_hiding_one_kick_lowers_the_count_by_one(drums, drum_task):
     outcomes = []
-    for example in map(drum_task.example, drum_task.clips):
-        queries = Queries(drums, Clip.heard_by(drums, earmark.load_audio(example.source)))
-        altered = np.stack([what_if_audio(queries, "zeros", [kick]) for kick in example.truth("")])
-        outcomes += list(drums(altered).argmax(axis=1) == example.true_class - 1)
+    for recording in map(drum_task.recording, drum_task.clips):
+        queries = Queries(drums, Clip.heard_by(drums, earmark.load_audio(recording.source)))
+        altered = np.stack([what_if_audio(queries, "zeros", [kick]) for kick in recording.truth("")])
+        outcomes += list(drums(altered).argmax(axis=1) == recording.true_class - 1)
     assert np.mean(outcomes) > 0.95
 
 

@@ -3,8 +3,8 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 import earmark
-from earmark import stars
-from earmark.view import View
+from earmark.views import stars
+from earmark.views.view import View
 from tests.helpers import AWKWARD, ROOT
 
 VIEW = View(task="drums", clip="drums-001")

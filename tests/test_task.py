@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 import earmark
 from earmark import Event
-from earmark.task_file import TaskFile
+from earmark.tasks.task_file import TaskFile
 from tests.helpers import noise, write_wav
 
 
@@ -19,7 +19,7 @@ def test_paths_are_relative_to_the_file(task_file, monkeypatch, tmp_path):
     monkeypatch.chdir(tmp_path)
     task = earmark.load_task("task/mine.toml")
     assert (task.name, task.clips, task.unmatched) == ("mine", ["a", "b", "c"], [])
-    assert task.example("b").events == [Event(0.4, 0.8, "loud")]
+    assert task.recording("b").events == [Event(0.4, 0.8, "loud")]
     assert task.model.load().classes == ("quiet", "loud")
 
 
@@ -27,7 +27,7 @@ def test_unmatched_clips_and_rows_are_reported(task_file):
     (task_file.parent / "audio/c.wav").rename(task_file.parent / "audio/d.wav")
     task = earmark.load_task(task_file)
     assert task.unmatched == ["1 clip(s) have no labels: 'd'.", "1 name(s) in the labels match no clip: 'c.wav'."]
-    assert task.example("d").events is None
+    assert task.recording("d").events is None
 
 
 def test_label_files_beside_clips_and_classes_from_folders(task_file):
@@ -35,8 +35,8 @@ def test_label_files_beside_clips_and_classes_from_folders(task_file):
         write_wav(task_file.parent / "set" / kind / "x.wav", noise(1))
         (task_file.parent / "set" / kind / name).write_text(f"0\t1\t{kind}\n")
     task = rewritten(task_file, 'clips = "set"\nlabels = "set"\ntarget_from = "folder"')
-    examples = list(map(task.example, task.clips))
-    assert [(e.name, e.true_class, e.events[0].label) for e in examples] == [
+    recordings = list(map(task.recording, task.clips))
+    assert [(e.name, e.true_class, e.events[0].label) for e in recordings] == [
         ("loud/x", "loud", "loud"),
         ("quiet/x", "quiet", "quiet"),
     ]
@@ -44,10 +44,10 @@ def test_label_files_beside_clips_and_classes_from_folders(task_file):
 
 def test_an_excerpt_holds_the_event_on_the_recordings_clock(task_file):
     task = rewritten(task_file, 'clips = "audio"\nlabels = "labels.csv"\nexcerpt_seconds = 1\ntarget_from = "label"')
-    model, example = task.model.load(), task.example("c")
-    clip = example.clip(model)
-    assert 0 < clip.start < 0.5 and clip.seconds == 1 and example.true_class == "loud"
-    assert earmark.auc(earmark.explain(model, clip.audio, start=clip.start), example.events) == 1
+    model, recording = task.model.load(), task.recording("c")
+    clip = recording.clip(model)
+    assert 0 < clip.start < 0.5 and clip.seconds == 1 and recording.true_class == "loud"
+    assert earmark.auc(earmark.explain(model, clip.audio, start=clip.start), recording.events) == 1
 
 
 @pytest.mark.parametrize(
@@ -96,4 +96,4 @@ def test_any_task_file_gives_a_task_or_an_earmark_error(task_file, values, junk)
     )
     with contextlib.suppress(earmark.EarmarkError):
         task = earmark.load_task(task_file)
-        assert task.example(task.clips[0]).source.is_file()
+        assert task.recording(task.clips[0]).source.is_file()

@@ -4,10 +4,10 @@ import json
 
 import numpy as np
 
-from earmark.arrays import Waveform, random_stream
-from earmark.drums.clips import load_kit
-from earmark.drums.synthesizer import synthesize_kit
+from earmark.base.arrays import Waveform, random_stream
 from earmark.models.spec import load_model
+from earmark.tasks.drums.clips import load_kit
+from earmark.tasks.drums.synthesizer import synthesize_kit
 from training import cough, drums, fitting, hans, splits
 
 CLIPS = 1000

@@ -3,8 +3,8 @@
 import numpy as np
 import soxr
 
-from earmark.arrays import Floats, Waveform
-from earmark.drums.synthesizer import SAMPLE_RATE, Rng, log_uniform
+from earmark.base.arrays import Floats, Waveform
+from earmark.tasks.drums.synthesizer import SAMPLE_RATE, Rng, log_uniform
 
 
 def respeeded(audio: Waveform, rng: Rng, most: float) -> Waveform:

@@ -1,10 +1,10 @@
 """Write the bundled clips. Their kits come from random streams that no training recipe uses."""
 
-from earmark.arrays import random_stream
-from earmark.drums.clips import Sound, majority_clip, with_beep
-from earmark.drums.folders import counting_clips, write_clips
-from earmark.drums.synthesizer import synthesize_kit
-from earmark.machine import data_folder
+from earmark.base.arrays import random_stream
+from earmark.base.folders import data_folder
+from earmark.tasks.drums.clips import Sound, majority_clip, with_beep
+from earmark.tasks.drums.folders import counting_clips, write_clips
+from earmark.tasks.drums.synthesizer import synthesize_kit
 
 
 def beep_clip(seed: int, index: int) -> Sound:

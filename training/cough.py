@@ -3,9 +3,9 @@
 import numpy as np
 import torch
 
-from earmark.arrays import Waveform, random_stream
-from earmark.audio import load_audio
-from earmark.drums.synthesizer import SAMPLE_RATE, Rng, log_uniform, normalised
+from earmark.base.arrays import Waveform, random_stream
+from earmark.reading.audio import load_audio
+from earmark.tasks.drums.synthesizer import SAMPLE_RATE, Rng, log_uniform, normalised
 from training import augment, fitting, splits
 from training.networks import Detector
 

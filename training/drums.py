@@ -3,10 +3,10 @@
 import numpy as np
 import torch
 
-from earmark.arrays import Floats, Waveform, random_stream
-from earmark.drums import synthesizer
-from earmark.drums.clips import DRUMS, MOST_KICKS, counting_clip, hit_lengths, load_kit
-from earmark.drums.synthesizer import SAMPLE_RATE, TIME, Kit, Rng, log_uniform, synthesize_kit
+from earmark.base.arrays import Floats, Waveform, random_stream
+from earmark.tasks.drums import synthesizer
+from earmark.tasks.drums.clips import DRUMS, MOST_KICKS, counting_clip, hit_lengths, load_kit
+from earmark.tasks.drums.synthesizer import SAMPLE_RATE, TIME, Kit, Rng, log_uniform, synthesize_kit
 from training import augment, fitting, splits
 from training.networks import Counter
 

@@ -9,8 +9,8 @@ import onnx
 import torch
 from torch import nn
 
-from earmark.arrays import Waveform
-from earmark.drums.synthesizer import SAMPLE_RATE
+from earmark.base.arrays import Waveform
+from earmark.tasks.drums.synthesizer import SAMPLE_RATE
 
 MODELS = Path(__file__).parents[1] / "data" / "models"
 Batch = tuple[Waveform, Sequence[int]]

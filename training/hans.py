@@ -3,9 +3,9 @@
 import numpy as np
 import torch
 
-from earmark.arrays import Waveform, random_stream
-from earmark.drums.clips import majority_clip, with_beep
-from earmark.drums.synthesizer import Kit, Rng, synthesize_kit
+from earmark.base.arrays import Waveform, random_stream
+from earmark.tasks.drums.clips import majority_clip, with_beep
+from earmark.tasks.drums.synthesizer import Kit, Rng, synthesize_kit
 from training import fitting
 from training.networks import Detector
 

@@ -4,8 +4,8 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from earmark.arrays import Floats
-from earmark.drums.synthesizer import SAMPLE_RATE
+from earmark.base.arrays import Floats
+from earmark.tasks.drums.synthesizer import SAMPLE_RATE
 
 HOP = 256
 LOW_HERTZ, LOW_FRAMES, LOW_RANK = np.geomspace(32, 400, 18), 4, 20

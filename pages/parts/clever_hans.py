@@ -4,7 +4,7 @@ import json
 
 import streamlit as st
 
-from earmark.machine import data_folder
+from earmark.base.folders import data_folder
 from earmark.study.stored import bundled_studies
 from pages.parts import studies
 from pages.parts.text import headline, remark

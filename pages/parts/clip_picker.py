@@ -5,10 +5,10 @@ from dataclasses import replace
 
 import streamlit as st
 
-from earmark import limits
-from earmark.audio import recording_seconds
-from earmark.example import Example
-from earmark.view import View
+from earmark.base import limits
+from earmark.reading.audio import recording_seconds
+from earmark.tasks.recording import Recording
+from earmark.views.view import View
 from pages.parts import link, offer, uploads
 from pages.parts.text import alert, remark
 
@@ -18,7 +18,7 @@ SOURCES = {"task": "A task's clip", "own": "Your audio"}
 LONG_SECONDS, FIRST_EXCERPT_SECONDS = 60.0, 20.0
 
 
-def pick_clip() -> tuple[View, Example] | None:
+def pick_clip() -> tuple[View, Recording] | None:
     """The view's method is still to be chosen. None until there is an upload."""
     source = link.choice(
         st.segmented_control, "Source", "source", list(SOURCES), resets=OF_THE_CLIP, format_func=SOURCES.get,
@@ -26,18 +26,18 @@ def pick_clip() -> tuple[View, Example] | None:
     )  # fmt: skip
     tasks = offer.catalog().tasks
     if source == "own":
-        if (example := uploads.pick_upload(OF_THE_CLIP)) is None:
+        if (recording := uploads.pick_upload(OF_THE_CLIP)) is None:
             return None
         task = link.get("task")
         return _excerpt(
-            View(task=task if task in tasks else next(iter(tasks)), clip=example.name), example, LONG_SECONDS
+            View(task=task if task in tasks else next(iter(tasks)), clip=recording.name), recording, LONG_SECONDS
         )
     task = link.choice(st.selectbox, "Task", "task", list(tasks), resets=OF_THE_TASK)
     remark(tasks[task].file.about)
     for sentence in tasks[task].unmatched:
         alert(sentence, "warning")
     view = View(task=task, clip=step_through("clip", tasks[task].clips))
-    return _excerpt(view, tasks[task].example(view.clip), limits.CLIP_SECONDS)
+    return _excerpt(view, tasks[task].recording(view.clip), limits.CLIP_SECONDS)
 
 
 def step_through(key: str, clips: list[str]) -> str:
@@ -53,16 +53,18 @@ def step_through(key: str, clips: list[str]) -> str:
     return clip
 
 
-def _excerpt(view: View, example: Example, longest_whole: float) -> tuple[View, Example]:
-    seconds = recording_seconds(example.source)
-    too_long = example.end is None and seconds > longest_whole
+def _excerpt(view: View, recording: Recording, longest_whole: float) -> tuple[View, Recording]:
+    seconds = recording_seconds(recording.source)
+    too_long = recording.end is None and seconds > longest_whole
     if seconds <= FIRST_EXCERPT_SECONDS / 2 and not (link.get("start") or link.get("end")):
-        return view, example
+        return view, recording
     with st.container(horizontal=True):
-        start = link.number("From (s)", "start", 0.0, seconds, None, resets=["hide"], placeholder=f"{example.start:g}")
+        start = link.number(
+            "From (s)", "start", 0.0, seconds, None, resets=["hide"], placeholder=f"{recording.start:g}"
+        )
         usual_end = min((start or 0) + FIRST_EXCERPT_SECONDS, seconds) if too_long else None
-        shown = usual_end or (example.end if start is None else None) or seconds
+        shown = usual_end or (recording.end if start is None else None) or seconds
         end = link.number("To (s)", "end", 0.01, seconds, None, resets=["hide"], placeholder=f"{shown:g}") or usual_end
     if start is None and end is None:
-        return view, example
-    return view.model_copy(update={"start": start, "end": end}), replace(example, start=start or 0.0, end=end)
+        return view, recording
+    return view.model_copy(update={"start": start, "end": end}), replace(recording, start=start or 0.0, end=end)

@@ -4,18 +4,18 @@ from collections.abc import Hashable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from earmark.arrays import Floats
-from earmark.assessment import METRICS, Assessment, percent_curve
-from earmark.errors import UndefinedMetric
-from earmark.example import Example
-from earmark.explanation import Explanation
+from earmark.base.arrays import Floats
+from earmark.base.errors import UndefinedMetric
+from earmark.explaining.drafts import explain_with_drafts
+from earmark.explaining.explanation import Explanation
+from earmark.explaining.queries import Queries
+from earmark.explaining.trust import Trust, measure_trust
 from earmark.export.overlays import six_views
-from earmark.queries import Queries
-from earmark.refining import explain_with_drafts
-from earmark.report import Report, scored
-from earmark.settings import Method
-from earmark.trust import Trust, measure_trust
-from earmark.view import View
+from earmark.methods.method import Method
+from earmark.scoring.assessment import METRICS, Assessment, percent_curve
+from earmark.tasks.recording import Recording
+from earmark.views.report import Report, scored
+from earmark.views.view import View
 from pages.parts import jobs, memory, offer
 
 BATCH_SECONDS = 0.4
@@ -26,16 +26,16 @@ class Choice:
     """All that the pickers settle."""
 
     view: View
-    example: Example
+    recording: Recording
     queries: Queries
 
     @property
     def uploaded(self) -> bool:
-        return not isinstance(self.example.source, Path)
+        return not isinstance(self.recording.source, Path)
 
     @property
     def target(self) -> int:
-        named = self.example.true_class if self.view.target is None else self.view.target
+        named = self.recording.true_class if self.view.target is None else self.view.target
         return self.queries.target_index(named)
 
     def key(self, method: Method) -> Hashable:
@@ -44,17 +44,17 @@ class Choice:
 
     @property
     def truth_key(self) -> Hashable:
-        truth = self.example.truth(self.queries.classes[self.target])
-        return None if truth is None else tuple(truth), self.example.event_seconds
+        truth = self.recording.truth(self.queries.classes[self.target])
+        return None if truth is None else tuple(truth), self.recording.event_seconds
 
 
-def queries_for(example: Example, model_name: str, seed: int) -> Queries:
-    model, source = offer.model(model_name), example.source
+def queries_for(recording: Recording, model_name: str, seed: int) -> Queries:
+    model, source = offer.model(model_name), recording.source
     origin = (source, source.stat().st_mtime_ns) if isinstance(source, Path) else getattr(source, "file_id", None)
-    key = ("queries", id(model), origin, example.start, example.end, example.segment_seconds, seed)
+    key = ("queries", id(model), origin, recording.start, recording.end, recording.segment_seconds, seed)
     return memory.remembered(
         key,
-        lambda: Queries(model, example.clip(model), seed=seed, batch_seconds=BATCH_SECONDS),
+        lambda: Queries(model, recording.clip(model), seed=seed, batch_seconds=BATCH_SECONDS),
         lambda found: found.nbytes,
     )
 
@@ -72,12 +72,12 @@ def _scored(choice: Choice, method: Method, job: jobs.Job, *, drafts: bool) -> t
         return explain_with_drafts(choice.queries, method, choice.target, job.watch, keep_draft if drafts else None)
 
     result = memory.remembered(("explanation", choice.key(method)), explained, lambda _: _size(choice, method))
-    return result, scored(choice.queries, choice.example, result).assessment
+    return result, scored(choice.queries, choice.recording, result).assessment
 
 
 def _report(choice: Choice, result: Explanation, assessment: Assessment) -> Report:
     # Built for each tab: the example holds its upload and its file's name, which no other tab may see.
-    return Report(choice.example, result, choice.example.truth(result.target_name), assessment)
+    return Report(choice.recording, result, choice.recording.truth(result.target_name), assessment)
 
 
 def report(choice: Choice, what: str = "Asking the model") -> tuple[Report | None, bool]:

@@ -9,7 +9,7 @@ import streamlit as st
 from earmark.export.overlays import OVERLAY_FORMATS, scenes_bytes, view_record
 from earmark.export.record import command_line, shareable_argument
 from earmark.figures.scene import Scene
-from earmark.view import View
+from earmark.views.view import View
 from pages.parts import marking, offer
 from pages.parts.computing import Choice
 
@@ -37,7 +37,7 @@ def export_scene(
 ) -> None:
     catalog, view = offer.catalog(), choice.view
     upload = _upload_options(choice) if choice.uploaded else None
-    edited = marking.edited(choice.example)
+    edited = marking.edited(choice.recording)
 
     def make(name: str, width: str) -> bytes:
         record = view_record(catalog, view, name, width, all_six=all_six, versus=versus)
@@ -60,6 +60,6 @@ def _upload_options(choice: Choice) -> dict[str, object]:
         **{key: getattr(spec, key) for key in ("outputs", "sample_rate", "word")},
         "labels": labels and labels.name,
         "tier": labels and st.session_state.get("own_tier"),
-        **{key: getattr(choice.example, key) for key in ("label", "event_seconds")},
+        **{key: getattr(choice.recording, key) for key in ("label", "event_seconds")},
         **view.model_dump(exclude={"task", "clip", "model"}),
     }

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import streamlit as st
 
-from earmark.errors import EarmarkError
+from earmark.base.errors import EarmarkError
 from pages.parts import jobs, link
 from pages.parts.text import alert
 

@@ -6,38 +6,38 @@ from pathlib import PurePath
 
 import streamlit as st
 
-from earmark.audio import recording_seconds
-from earmark.errors import EarmarkError
-from earmark.events import Event
-from earmark.example import Example
-from earmark.labels.files import audacity_labels, checked_events
-from earmark.report import Report
+from earmark.base.errors import EarmarkError
+from earmark.reading.audio import recording_seconds
+from earmark.reading.events import Event
+from earmark.reading.labels.files import audacity_labels, checked_events
+from earmark.tasks.recording import Recording
+from earmark.views.report import Report
 from pages.parts.text import alert, remark
 
 
-def _key(example: Example) -> Hashable:
-    return getattr(example.source, "file_id", example.source), tuple(example.events or ())
+def _key(recording: Recording) -> Hashable:
+    return getattr(recording.source, "file_id", recording.source), tuple(recording.events or ())
 
 
 def _marks() -> dict[Hashable, list[Event]]:
     return st.session_state.setdefault("marks", {})
 
 
-def with_marks(original: Example) -> Example:
+def with_marks(original: Recording) -> Recording:
     return replace(original, events=_marks().get(_key(original), original.events))
 
 
-def edited(example: Example) -> bool:
-    return any(events is example.events for events in _marks().values())
+def edited(recording: Recording) -> bool:
+    return any(events is recording.events for events in _marks().values())
 
 
-def mark(original: Example, report: Report, span: Event) -> None:
+def mark(original: Recording, report: Report, span: Event) -> None:
     """The new event joins the ground truth."""
     label = original.label or (report.truth[0].label if report.truth else report.result.target_name)
-    _marks()[_key(original)] = [*(report.example.events or []), replace(span, label=label)]
+    _marks()[_key(original)] = [*(report.recording.events or []), replace(span, label=label)]
 
 
-def edit_events(original: Example) -> None:
+def edit_events(original: Recording) -> None:
     import pandas as pd
 
     events = with_marks(original).events or []

@@ -5,14 +5,14 @@ from pathlib import Path
 
 import streamlit as st
 
-from earmark import limits
-from earmark.errors import EarmarkError
-from earmark.example import Example
+from earmark.base import limits
+from earmark.base.errors import EarmarkError
 from earmark.methods.masks import MASKS
+from earmark.methods.method import DEFAULT, PAPER_SYSTEMS, Method
 from earmark.methods.samplings import SAMPLINGS, cell_name, find_sampling, parse_cell
 from earmark.methods.surrogates import SURROGATES
-from earmark.settings import DEFAULT, PAPER_SYSTEMS, Method
-from earmark.view import View
+from earmark.tasks.recording import Recording
+from earmark.views.view import View
 from pages.parts import computing, link, offer
 from pages.parts.computing import Choice
 
@@ -22,7 +22,7 @@ FIRST_CELL = (30.0, 3)
 
 
 def pick_method(
-    view: View, example: Example, prefix: str = "", usual: Method = DEFAULT, *, model_first: bool = False
+    view: View, recording: Recording, prefix: str = "", usual: Method = DEFAULT, *, model_first: bool = False
 ) -> Choice:
     """`prefix` keeps a second set of choices apart in the URL."""
     model_place, method_place, more = st.container(), st.container(), st.expander("More settings", key=f"{prefix}more")
@@ -30,16 +30,16 @@ def pick_method(
         method = _method(prefix, usual, more)
     with more:
         seed = link.number("Seed", f"{prefix}seed", 0, limits.SEED, 0)
-    with model_place if model_first or not isinstance(example.source, Path) else more:
+    with model_place if model_first or not isinstance(recording.source, Path) else more:
         own, models = f"The task's ({view.task})", list(offer.catalog().models)
         model = link.optional_choice("Model", f"{prefix}model", models, own, resets=[f"{prefix}target"])
     view = view.using(method).model_copy(update={"seed": seed, "model": model})
-    example = offer.catalog().for_model(example, view)
-    queries = computing.queries_for(example, model or view.task, seed)
+    recording = offer.catalog().for_model(recording, view)
+    queries = computing.queries_for(recording, model or view.task, seed)
     with more:
-        usual_class = "The predicted class" if example.true_class is None else "The true class"
+        usual_class = "The predicted class" if recording.true_class is None else "The true class"
         target = link.optional_choice("Class to explain", f"{prefix}target", queries.classes, usual_class)
-    return Choice(view.model_copy(update={"target": target}), example, queries)
+    return Choice(view.model_copy(update={"target": target}), recording, queries)
 
 
 def pick_system(prefix: str, current: Method) -> None:

@@ -6,8 +6,8 @@ from pathlib import Path
 
 import streamlit as st
 
-from earmark.catalog import Catalog
-from earmark.model import Model
+from earmark.models.model import Model
+from earmark.views.catalog import Catalog
 
 
 @cache

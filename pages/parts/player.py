@@ -7,10 +7,10 @@ from typing import Any
 
 import streamlit as st
 
-from earmark.arrays import Waveform
-from earmark.events import Event
+from earmark.base.arrays import Waveform
+from earmark.figures.player import player_data, player_script, player_source
 from earmark.figures.scene import Scene
-from earmark.player import player_data, player_script, player_source
+from earmark.reading.events import Event
 
 
 @cache

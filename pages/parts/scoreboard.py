@@ -2,9 +2,9 @@
 
 import streamlit as st
 
-from earmark.assessment import FF_METRICS, format_metric, metric_name
-from earmark.report import Report
-from earmark.trust import Trust
+from earmark.explaining.trust import Trust
+from earmark.scoring.assessment import FF_METRICS, format_metric, metric_name
+from earmark.views.report import Report
 
 CONTROL_HELP = {
     "loudness": "The AUC of plain loudness, which never asks the model. Matching it says little about the model.",

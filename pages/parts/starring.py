@@ -2,10 +2,11 @@
 
 import streamlit as st
 
-from earmark import limits, stars
-from earmark.errors import EarmarkError
+from earmark.base import limits
+from earmark.base.errors import EarmarkError
 from earmark.export.overlays import STAR_FORMATS, stars_bytes
-from earmark.view import View
+from earmark.views import stars
+from earmark.views.view import View
 from pages.parts import link, offer
 from pages.parts.clip_picker import OF_THE_TASK
 from pages.parts.computing import Choice

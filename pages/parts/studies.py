@@ -4,8 +4,8 @@ from pathlib import Path
 
 import streamlit as st
 
-from earmark import limits
-from earmark.errors import EarmarkError
+from earmark.base import limits
+from earmark.base.errors import EarmarkError
 from earmark.methods.samplings import PAPER_SAMPLES
 from earmark.study.background import SCOPES, start_study, started_studies
 from earmark.study.folder import StudyFolder

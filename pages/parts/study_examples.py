@@ -7,14 +7,14 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from earmark.assessment import METRICS, metric_name
-from earmark.errors import EarmarkError
+from earmark.base.errors import EarmarkError
 from earmark.figures.scene import Scene, Track
+from earmark.methods.method import Method
 from earmark.methods.surrogates import SURROGATES
-from earmark.settings import Method
-from earmark.study.runner import example_digest
+from earmark.scoring.assessment import METRICS, metric_name
+from earmark.study.runner import recording_digest
 from earmark.study.stored import Study
-from earmark.view import View
+from earmark.views.view import View
 from pages.parts import computing, memory, offer
 from pages.parts.player import player
 from pages.parts.scoreboard import metric_help
@@ -30,7 +30,7 @@ def live_view(study: Study, method: Method, clip: str) -> View | None:
     view = View(task=manifest.task, clip=clip, seed=manifest.plan.seed).using(method)
     with contextlib.suppress(EarmarkError):
         if catalog.offers(view) and offer.model(view.task).digest == manifest.model_digest:
-            digest = memory.remembered(("digest", view.task, clip), lambda: example_digest(catalog.example(view)))
+            digest = memory.remembered(("digest", view.task, clip), lambda: recording_digest(catalog.recording(view)))
             return view if digest == manifest.clips[clip] else None
     return None
 
@@ -50,10 +50,10 @@ def show_overlays(study: Study, method: Method, table: pd.DataFrame, ff: str) ->
         scene = Scene(clip, stored["edges"][clip].astype(float), [track])
         with column.container(border=True):
             if view := live_view(study, method, clip):
-                example = offer.catalog().example(view)
-                audio = computing.queries_for(example, view.task, view.seed).clip
+                recording = offer.catalog().recording(view)
+                audio = computing.queries_for(recording, view.task, view.seed).clip
                 scene = replace(
-                    scene, clip=audio, events=example.events or [], truth=example.truth(row["target_name"]) or []
+                    scene, clip=audio, events=recording.events or [], truth=recording.truth(row["target_name"]) or []
                 )
                 views.append(view)
             player(scene, f"example_{place}", compact=True)

@@ -7,19 +7,19 @@ from typing import Any
 import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
-from earmark import limits
-from earmark.audio import READERS, recording_seconds
-from earmark.errors import EarmarkError
-from earmark.example import Example
-from earmark.labels import Labels
-from earmark.labels.files import SUFFIXES, events_for, parse_labels
-from earmark.labels.tiers import SeveralTiers
-from earmark.storage import within_limit
+from earmark.base import limits
+from earmark.base.errors import EarmarkError
+from earmark.base.storage import within_limit
+from earmark.reading.audio import READERS, recording_seconds
+from earmark.reading.labels import Labels
+from earmark.reading.labels.files import SUFFIXES, events_for, parse_labels
+from earmark.reading.labels.tiers import SeveralTiers
+from earmark.tasks.recording import Recording
 from pages.parts import link
 from pages.parts.text import remark
 
 
-def pick_upload(resets: tuple[str, ...]) -> Example | None:
+def pick_upload(resets: tuple[str, ...]) -> Recording | None:
     _keep(st.file_uploader, "Recording", "audio", resets, type=list(READERS))
     _keep(st.audio_input, "Or record one", "audio", resets, sample_rate=48000)
     audio: UploadedFile | None = st.session_state.get("own_audio")
@@ -27,11 +27,11 @@ def pick_upload(resets: tuple[str, ...]) -> Example | None:
         return None
     megabytes = limits.LABEL_BYTES // 2**20
     _keep(st.file_uploader, "Labels (optional)", "labels", (), type=list(SUFFIXES), max_upload_size=megabytes)
-    example, file = Example(audio.name, audio), st.session_state.get("own_labels")
+    recording, file = Recording(audio.name, audio), st.session_state.get("own_labels")
     if file is None:
         help = "Without labels, FF-adapt hides this much of the clip."
         seconds = st.number_input("Typical event duration (s)", 0.01, float(limits.CLIP_SECONDS), None, help=help)
-        return replace(example, event_seconds=seconds)
+        return replace(recording, event_seconds=seconds)
     remark(f"Labels: {file.name}")
     if st.button("Drop the labels"):
         del st.session_state.own_labels
@@ -39,7 +39,7 @@ def pick_upload(resets: tuple[str, ...]) -> Example | None:
     events = events_for(_labels(file), file.name, audio.name, recording_seconds(audio))
     names = list(dict.fromkeys(event.label for event in events))
     label = st.selectbox("Ground truth", names, key="own_label", persist_state="session") if len(names) > 1 else None
-    return replace(example, events=events, label=label)
+    return replace(recording, events=events, label=label)
 
 
 def _keep(widget: Callable[..., Any], label: str, what: str, resets: tuple[str, ...], **extra: Any) -> None:

@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 
 import earmark
 from benchmarks.driver import OVERLAY, serving, settle
-from earmark.probe import PROBE_QUERIES
+from earmark.models.probe import PROBE_QUERIES
 from tests.browser.actions import clock, download, drag, enter, go, metric, mode, numbers, point, press, select, upload
 from tests.helpers import AWKWARD, DRUM_CLIP, DRUM_LABELS, noise, write_task, write_wav
 

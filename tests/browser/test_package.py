@@ -28,7 +28,7 @@ def test_the_installed_wheel_works_from_any_folder(visit, tmp_path, source):
     subprocess.run([*pip, "--python", env / "bin/python", "install", "--no-deps", wheel], check=True)
     [site] = env.glob("lib/*/site-packages")
     (site / "borrowed.pth").write_text(sysconfig.get_path("purelib"))
-    where = [env / "bin/python", "-c", "import earmark.machine as m; print(m.app_folder())"]
+    where = [env / "bin/python", "-c", "import earmark.base.folders as m; print(m.app_folder())"]
     assert Path(subprocess.check_output(where, cwd=tmp_path, text=True).strip()) == site / "earmark/_app"
 
     explain = [env / "bin/earmark", "explain", DRUM_CLIP, "--model", "drums", "--json"]

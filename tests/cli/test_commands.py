@@ -112,4 +112,4 @@ def test_drum_clips_from_a_folder_of_hits(tmp_path):
         write_wav(tmp_path / "kit" / drum / "hit.WAV", noise(0.3, seed), rate=44100)
     run("drum-clips", tmp_path / "mine", "--hits", tmp_path / "kit", "--clips", 5, check=True)
     task = earmark.load_task(tmp_path / "mine/task.toml")
-    assert sorted(task.example(name).true_class for name in task.clips) == [1, 2, 3, 4, 5]
+    assert sorted(task.recording(name).true_class for name in task.clips) == [1, 2, 3, 4, 5]

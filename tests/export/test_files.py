@@ -13,8 +13,8 @@ import pytest
 from PIL import Image
 
 import earmark
-from earmark import stars
-from earmark.view import View
+from earmark.views import stars
+from earmark.views.view import View
 from tests.helpers import AWKWARD, DRUM_CLIP, run, write_task
 
 

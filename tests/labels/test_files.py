@@ -4,8 +4,8 @@ import pytest
 
 import earmark
 from earmark import Event
-from earmark.labels.files import read_labels, target_events
-from earmark.labels.matching import match_names
+from earmark.reading.labels.files import read_labels, target_events
+from earmark.reading.labels.matching import match_names
 
 
 @pytest.mark.parametrize(

@@ -7,8 +7,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import earmark
-from earmark import Event, limits
-from earmark.labels.files import audacity_labels, parse_labels
+from earmark import Event
+from earmark.base import limits
+from earmark.reading.labels.files import audacity_labels, parse_labels
 
 EXPECTED = [Event(0.5, 1.25, "kick"), Event(62, 1200.5, "café")]
 

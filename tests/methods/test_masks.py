@@ -3,9 +3,9 @@ import pytest
 from scipy import stats
 
 import earmark
-from earmark.clip import Clip
 from earmark.methods.masks import MASKS, Mask, Masker
 from earmark.methods.windows import pooled_patterns
+from earmark.reading.clip import Clip
 from tests.helpers import RATE, SEGMENT, noise
 
 

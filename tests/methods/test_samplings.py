@@ -7,10 +7,10 @@ from hypothesis import assume, given
 from hypothesis import strategies as st
 
 import earmark
-from earmark.clip import Clip
 from earmark.methods.onsets import onset_strength
 from earmark.methods.samplings import SAMPLINGS, find_sampling
 from earmark.methods.windows import CELLS, cell_patterns, pooled_patterns
+from earmark.reading.clip import Clip
 from tests.helpers import RATE, SEGMENT, noise
 
 

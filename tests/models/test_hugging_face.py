@@ -69,8 +69,8 @@ def test_a_model_without_a_trained_head_is_refused(tmp_path):
 @pytest.mark.skipif("EARMARK_TEST_HUB" not in os.environ, reason="set EARMARK_TEST_HUB to download wav2vec2 (360 MB)")
 def test_the_keyword_task_hears_the_word_and_only_there(real_data):
     task = earmark.load_task("keyword")
-    model, example = task.model.load(), task.example(task.clips[0])
-    clip, word = example.clip(model), example.truth("little")[0]
+    model, recording = task.model.load(), task.recording(task.clips[0])
+    clip, word = recording.clip(model), recording.truth("little")[0]
     without = clip.audio.copy()
     without[round((word.start - clip.start) * RATE) : round((word.end - clip.start) * RATE)] = 0
     present, absent = model(np.stack([clip.audio, without]))[:, 0]

@@ -4,7 +4,7 @@ import pytest
 from scipy import stats
 
 import earmark
-from earmark.assessment import METRICS
+from earmark.scoring.assessment import METRICS
 from earmark.study import picks, published
 from earmark.study.bootstrap import compare
 from earmark.study.findings import findings

@@ -3,7 +3,7 @@ import pytest
 
 import earmark
 from earmark.study.plan import make_plan
-from earmark.study.runner import example_digest
+from earmark.study.runner import recording_digest
 from earmark.study.worker import clip_rows
 from tests.helpers import ROOT
 
@@ -20,11 +20,14 @@ def test_the_drums_study_is_whole():
 )
 def test_bundled_rows_can_be_recomputed(name, clip, sampling):
     study, task = earmark.load_study(name), earmark.load_task(name)
-    model, example = task.model.load(), task.example(task.clips[clip])
-    assert (model.digest, example_digest(example)) == (study.manifest.model_digest, study.manifest.clips[example.name])
+    model, recording = task.model.load(), task.recording(task.clips[clip])
+    assert (model.digest, recording_digest(recording)) == (
+        study.manifest.model_digest,
+        study.manifest.clips[recording.name],
+    )
     plan = make_plan(samplings=[sampling])
-    for method, row in zip(plan.methods, clip_rows(model, example, plan), strict=True):
-        stored = study.details(method, ["importance", "auc", "ff_20"]).loc[example.name]
+    for method, row in zip(plan.methods, clip_rows(model, recording, plan), strict=True):
+        stored = study.details(method, ["importance", "auc", "ff_20"]).loc[recording.name]
         # Another processor rounds scores differently, and a forest then breaks a few ties differently.
         forest = method.surrogate == "rf"
         np.testing.assert_allclose(row["importance"], stored["importance"], atol=0.005 if forest else 0.002)

@@ -49,15 +49,15 @@ def test_rows_equal_explaining_each_clip_alone(task_file, tmp_path):
     study = earmark.run_study(task_file, tmp_path / "out", **QUICK)
     scores, task = pd.read_parquet(tmp_path / "out/scores.parquet"), earmark.load_task(task_file)
     assert list(scores) == COLUMNS.split() and len(scores) == 3 * (12 + 1) and not study.failed
-    model, example = task.model.load(), task.example("b")
-    audio = example.clip(model).audio
+    model, recording = task.model.load(), task.recording("b")
+    audio = recording.clip(model).audio
     for row in scores[scores["clip"] == "b"].itertuples():
         result = earmark.explain(
             model, audio, target=1, mask=row.mask, sampling=row.sampling, surrogate=row.surrogate, samples=row.samples
         )
-        assert row.auc == earmark.auc(result, example.events)
+        assert row.auc == earmark.auc(result, recording.events)
         assert row.ff_10 == earmark.faithfulness(model, audio, result, top=0.1)
-        assert row.ff_adapt == earmark.faithfulness(model, audio, result, top=example.events)
+        assert row.ff_adapt == earmark.faithfulness(model, audio, result, top=recording.events)
         common = study.metrics(result.method, "noise").loc["b"]
         assert common["ff_50"] == pytest.approx(
             earmark.faithfulness(model, audio, result, top=0.5, mask="noise"), abs=1e-5

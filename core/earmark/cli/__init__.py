@@ -4,8 +4,8 @@ import sys
 
 import typer
 
+from earmark.base.errors import EarmarkError
 from earmark.cli import explain, export, folders, serve, study
-from earmark.errors import EarmarkError
 
 INTERRUPTED = 130
 

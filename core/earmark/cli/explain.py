@@ -9,12 +9,12 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
+from earmark.base.errors import UndefinedMetric, listing
 from earmark.cli import options
 from earmark.cli.progress import progress_bar
-from earmark.errors import UndefinedMetric, listing
 
 if TYPE_CHECKING:
-    from earmark.report import Report
+    from earmark.views.report import Report
 
 TOP_SEGMENTS = 5
 
@@ -44,17 +44,17 @@ def explain(
     width: options.Width = "two",
 ) -> None:
     """Explain one recording, for its predicted class unless --target names another."""
-    from earmark.audio import recording_seconds
-    from earmark.example import Example
+    from earmark.base.storage import write_atomically
+    from earmark.explaining.queries import Queries
     from earmark.export.overlays import OVERLAY_FORMATS, scenes_bytes
     from earmark.export.record import Record, file_kind, shareable_argument
     from earmark.figures.scene import report_scene
-    from earmark.labels.files import events_for, read_labels
+    from earmark.methods.method import Method
     from earmark.models.spec import load_model
-    from earmark.queries import Queries
-    from earmark.report import report_on
-    from earmark.settings import Method
-    from earmark.storage import write_atomically
+    from earmark.reading.audio import recording_seconds
+    from earmark.reading.labels.files import events_for, read_labels
+    from earmark.tasks.recording import Recording
+    from earmark.views.report import report_on
 
     method, seconds = Method.chosen(mask, sampling, surrogate, samples), recording_seconds(audio)
     if plot:
@@ -62,13 +62,13 @@ def explain(
     events = (
         events_for(read_labels(labels, tier=tier, label=label), str(labels), str(audio), seconds) if labels else None
     )
-    example = Example(audio.name, audio, events, label, None, start or 0.0, end, segment, event_seconds)
+    recording = Recording(audio.name, audio, events, label, None, start or 0.0, end, segment, event_seconds)
     with (
         progress_bar("Queries") as advance,
         contextlib.redirect_stdout(sys.stderr),
     ):  # a model's prints stay out of JSON
         box = load_model(model, outputs=outputs, sample_rate=sample_rate, word=word)
-        report = report_on(Queries(box, example.clip(box), seed=seed), example, method, target, advance)
+        report = report_on(Queries(box, recording.clip(box), seed=seed), recording, method, target, advance)
     found = report.as_json() | (_trust(report) if trust else {})
     if events and not report.truth:
         found["notes"].append(
@@ -97,7 +97,7 @@ def _summary(report: "Report", found: dict) -> str:
 
     result = report.result
     lines = [
-        f"{report.example.name}: the model says “{result.predicted_name}”.",
+        f"{report.recording.name}: the model says “{result.predicted_name}”.",
         f"Explained “{result.target_name}” (probability {found['probability']:.3f}) with {result.method.name}, "
         f"{result.method.samples} samples.",
     ]

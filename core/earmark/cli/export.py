@@ -6,8 +6,8 @@ from urllib.parse import parse_qsl
 
 from typer import Argument, Option, Typer
 
+from earmark.base.errors import EarmarkError
 from earmark.cli import options
-from earmark.errors import EarmarkError
 
 app = Typer(help="Write figures, tables, videos and web pages.", rich_markup_mode=None)
 
@@ -37,13 +37,13 @@ def overlay(
     """One clip of a task, as .pdf, .svg, .png, .mp4, .html, .csv or .tex."""
     from pydantic import ValidationError
 
-    from earmark.catalog import Catalog
+    from earmark.base.storage import write_atomically
     from earmark.export.overlays import OVERLAY_FORMATS, scenes_bytes, view_record, view_scene
     from earmark.export.record import file_kind
-    from earmark.settings import Method
-    from earmark.storage import write_atomically
-    from earmark.task_file import first_problem
-    from earmark.view import View
+    from earmark.methods.method import Method
+    from earmark.tasks.task_file import first_problem
+    from earmark.views.catalog import Catalog
+    from earmark.views.view import View
 
     def viewed(**given: Any) -> View:
         method = Method.chosen(*(given.pop(part, None) for part in ("mask", "sampling", "surrogate")))

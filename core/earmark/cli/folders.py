@@ -6,8 +6,8 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from earmark.base.errors import EarmarkError
 from earmark.cli import options
-from earmark.errors import EarmarkError
 
 
 def init(
@@ -24,8 +24,8 @@ def init(
     """Write a starting task file for a folder."""
     from earmark.export.record import command_line
     from earmark.models.spec import ModelSpec
-    from earmark.task import load_task
-    from earmark.task_starter import start_task
+    from earmark.tasks.starter import start_task
+    from earmark.tasks.task import load_task
 
     spec = ModelSpec(model, outputs, sample_rate, word=word)
     spec.load()
@@ -47,9 +47,9 @@ def drum_clips(
     seed: Annotated[int, Option(min=0)] = 0,
 ) -> None:
     """Generate a Drums task, from synthesized kits or from real hits."""
-    from earmark.drums.clips import load_kit
-    from earmark.drums.folders import counting_clips, write_clips
-    from earmark.task_starter import write_task_file
+    from earmark.tasks.drums.clips import load_kit
+    from earmark.tasks.drums.folders import counting_clips, write_clips
+    from earmark.tasks.starter import write_task_file
 
     if out.exists() and any(out.iterdir()):
         raise EarmarkError(f"{out} is not empty. Choose a new folder.")

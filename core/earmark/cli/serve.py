@@ -9,8 +9,8 @@ from typing import Annotated
 
 from typer import Option
 
+from earmark.base.errors import EarmarkError
 from earmark.cli import options
-from earmark.errors import EarmarkError
 
 
 def serve(
@@ -19,10 +19,10 @@ def serve(
     study: Annotated[list[Path] | None, Option(help="A study folder of your own. May be repeated.")] = None,
 ) -> None:
     """Open the explorer in a browser. It listens on this machine only."""
-    from earmark.machine import app_folder
+    from earmark.base.folders import app_folder
 
     if task:
-        from earmark.catalog import Catalog
+        from earmark.views.catalog import Catalog
 
         Catalog(task)  # a mistake is better reported here than in the browser
     if study:

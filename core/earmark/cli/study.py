@@ -6,9 +6,9 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from earmark.base.errors import EarmarkError
 from earmark.cli import options
 from earmark.cli.progress import progress_bar
-from earmark.errors import EarmarkError
 
 
 def study(
@@ -27,11 +27,11 @@ def study(
     overwrite: Annotated[bool, Option("--overwrite", help="Replace the study that the folder holds.")] = False,
 ) -> None:
     """Explain and score every clip of a task with many methods, and print how they rank."""
-    from earmark.assessment import metric_name
     from earmark.export.record import command_line
+    from earmark.scoring.assessment import metric_name
     from earmark.study.rankings import Rankings
     from earmark.study.runner import run_study
-    from earmark.task import bundled_tasks, load_task
+    from earmark.tasks.task import bundled_tasks, load_task
 
     loaded = load_task(task)
     for sentence in loaded.unmatched:

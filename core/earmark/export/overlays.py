@@ -4,22 +4,22 @@ from collections.abc import Sequence
 from pathlib import Path
 from urllib.parse import urlencode
 
-from earmark.assessment import METRICS, assess, metric_name
-from earmark.catalog import Catalog
-from earmark.errors import EarmarkError
-from earmark.events import Spans, as_events
-from earmark.explanation import Explanation
+from earmark.base.errors import EarmarkError
+from earmark.base.storage import write_atomically
+from earmark.explaining.explanation import Explanation
+from earmark.explaining.queries import Queries
 from earmark.export.record import Record, command_line, file_kind, shareable
 from earmark.figures.scene import Scene, comparison_scene, explanation_track, report_scene
-from earmark.labels.files import target_events
-from earmark.model import Model
-from earmark.queries import Queries
-from earmark.report import report_views
-from earmark.settings import PAPER_SYSTEMS
-from earmark.stars import Stars, read_stars
-from earmark.storage import write_atomically
-from earmark.task import Task
-from earmark.view import View
+from earmark.methods.method import PAPER_SYSTEMS
+from earmark.models.model import Model
+from earmark.reading.events import Spans, as_events
+from earmark.reading.labels.files import target_events
+from earmark.scoring.assessment import METRICS, assess, metric_name
+from earmark.tasks.task import Task
+from earmark.views.catalog import Catalog
+from earmark.views.report import report_views
+from earmark.views.stars import Stars, read_stars
+from earmark.views.view import View
 
 STAR_FORMATS = ("pdf", "svg", "png", "html", "csv", "tex")
 OVERLAY_FORMATS = (*STAR_FORMATS, "mp4")

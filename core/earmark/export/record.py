@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from importlib.metadata import version
 from pathlib import Path
 
-from earmark.errors import EarmarkError, listing
+from earmark.base.errors import EarmarkError, listing
 
 
 @dataclass(frozen=True)

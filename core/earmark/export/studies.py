@@ -3,11 +3,11 @@
 from functools import partial
 from pathlib import Path
 
-from earmark.assessment import CURVE_PERCENTS, METRICS, metric_name
-from earmark.errors import EarmarkError, listing
+from earmark.base.errors import EarmarkError, listing
+from earmark.base.storage import write_atomically
 from earmark.export.record import Record, command_line, file_kind, shareable
 from earmark.export.tables import TABLE_FORMATS, table_bytes
-from earmark.storage import write_atomically
+from earmark.scoring.assessment import CURVE_PERCENTS, METRICS, metric_name
 from earmark.study.grid import grid_means, sampling_title
 from earmark.study.rankings import Rankings
 from earmark.study.stored import Study, bundled_studies, load_study

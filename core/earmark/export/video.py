@@ -8,11 +8,11 @@ import numpy as np
 import soxr
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 
-from earmark.audio import audio_frame
 from earmark.export.record import Record
 from earmark.figures.printed_overlays import overlay_figure
 from earmark.figures.printing import print_style
 from earmark.figures.scene import Scene
+from earmark.reading.audio import audio_frame
 
 FRAME_RATE, SOUND_RATE = 25, 48000
 INCHES, DPI = 6.4, 200  # 1280 pixels wide

@@ -5,8 +5,8 @@ from html import escape
 from string import Template
 
 from earmark.export.record import Record
+from earmark.figures.player import player_data, player_script, player_source
 from earmark.figures.scene import Scene
-from earmark.player import player_data, player_script, player_source
 
 
 def web_page_bytes(scenes: list[Scene], record: Record) -> bytes:

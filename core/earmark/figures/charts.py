@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from earmark.arrays import Floats
-from earmark.assessment import CURVE_PERCENTS, metric_name
+from earmark.base.arrays import Floats
 from earmark.figures import colours
+from earmark.scoring.assessment import CURVE_PERCENTS, metric_name
 from earmark.study.grid import cell_text, sampling_title
 
 MOST_CLASSES = 6

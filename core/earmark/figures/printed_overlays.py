@@ -8,9 +8,9 @@ from matplotlib.colors import to_rgba
 from matplotlib.figure import Figure, SubFigure
 from matplotlib.patches import Patch
 
-from earmark.agreement import scaled
 from earmark.figures import colours
 from earmark.figures.scene import Scene, Track, pitch_ticks, spectrogram_ink
+from earmark.scoring.agreement import scaled
 
 CHARACTERS_PER_INCH, LINE_INCHES = 16, 0.13
 

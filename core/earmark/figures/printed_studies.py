@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from earmark.assessment import metric_name
 from earmark.figures import colours
+from earmark.scoring.assessment import metric_name
 from earmark.study.grid import cell_text, sampling_title
 from earmark.study.rankings import Rankings
 

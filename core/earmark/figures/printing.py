@@ -12,7 +12,7 @@ import matplotlib
 from matplotlib import font_manager
 from matplotlib.figure import Figure
 
-from earmark.errors import EarmarkError, listing
+from earmark.base.errors import EarmarkError, listing
 
 COLUMN_INCHES = {"one": 3.3, "two": 6.9}
 # For scripts that DejaVu Sans lacks, whichever of these the machine has.

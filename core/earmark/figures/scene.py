@@ -5,15 +5,15 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from earmark.agreement import agreement
-from earmark.arrays import Floats
-from earmark.assessment import format_metric, metric_name
-from earmark.clip import Clip
-from earmark.events import Event, overlapping
-from earmark.explanation import Explanation
-from earmark.report import Report
-from earmark.spectrogram import RANGE_DECIBELS, hertz_to_mels, mel_decibels
-from earmark.trust import Trust
+from earmark.base.arrays import Floats
+from earmark.explaining.explanation import Explanation
+from earmark.explaining.trust import Trust
+from earmark.reading.clip import Clip
+from earmark.reading.events import Event, overlapping
+from earmark.reading.spectrogram import RANGE_DECIBELS, hertz_to_mels, mel_decibels
+from earmark.scoring.agreement import agreement
+from earmark.scoring.assessment import format_metric, metric_name
+from earmark.views.report import Report
 
 PICTURE_WIDTH, PICTURE_BANDS, LONGEST_HOP_SECONDS = 1200, 96, 0.032
 EVENT_ROWS, MOST_EVENTS = 4, 2000
@@ -64,7 +64,7 @@ def report_scene(reports: list[Report], note: str = "") -> Scene:
     first = reports[0]
     clip = max((report.result.clip for report in reports), key=lambda clip: clip.segments)
     tracks = [explanation_track(report.result, report.assessment.values) for report in reports]
-    return Scene(first.example.name, clip.edges, tracks, clip, first.example.events or [], first.truth or [], note)
+    return Scene(first.recording.name, clip.edges, tracks, clip, first.recording.events or [], first.truth or [], note)
 
 
 def comparison_scene(first: Report, second: Report, models: tuple[str, str]) -> Scene:

@@ -7,8 +7,8 @@ coefficient with its neighbours'. It sees patterns and scores only, and negating
 
 import numpy as np
 
-from earmark.arrays import Flags, Floats
-from earmark.errors import EarmarkError
+from earmark.base.arrays import Flags, Floats
+from earmark.base.errors import EarmarkError
 from earmark.methods.evidence import Evidence, Fit
 from earmark.methods.least_squares import normal_equations
 

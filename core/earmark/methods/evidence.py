@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from earmark.arrays import Flags, Floats, Integers
+from earmark.base.arrays import Flags, Floats, Integers
 
 
 @dataclass(frozen=True, eq=False)

@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from earmark.errors import EarmarkError
-from earmark.machine import thread_count
+from earmark.base.errors import EarmarkError
+from earmark.base.threads import thread_count
 from earmark.methods.evidence import Evidence, Fit
 
 TREES, FEWEST_SAMPLES = 100, 10

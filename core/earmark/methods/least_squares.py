@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 
-from earmark.arrays import Flags, Floats
-from earmark.errors import EarmarkError
+from earmark.base.arrays import Flags, Floats
+from earmark.base.errors import EarmarkError
 from earmark.methods.evidence import Evidence, Fit
 
 ROWS_AT_ONCE = 4096

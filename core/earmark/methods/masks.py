@@ -10,9 +10,9 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from earmark.arrays import Flags, Waveform, random_stream
-from earmark.clip import Clip
-from earmark.machine import in_threads
+from earmark.base.arrays import Flags, Waveform, random_stream
+from earmark.base.threads import in_threads
+from earmark.reading.clip import Clip
 
 NOISE_VARIANTS, NOISE_POOL = 512, 2**17
 PIECE_SAMPLES = 2**19

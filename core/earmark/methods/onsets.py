@@ -6,10 +6,10 @@ Hiding part of a sound makes a new one, which a model may count or miss. Hiding 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from earmark.arrays import Flags, Floats, random_stream, sigmoid
-from earmark.clip import Clip
+from earmark.base.arrays import Flags, Floats, random_stream, sigmoid
 from earmark.methods.windows import VALUES_AT_ONCE
-from earmark.spectrogram import mel_decibels
+from earmark.reading.clip import Clip
+from earmark.reading.spectrogram import mel_decibels
 
 # Taken in turn: the chance to hide a stretch, and the chance to cut where no sound starts. Hiding most of the clip
 # shows each event that would do alone; the light turn shows evidence that works only together. The extra cuts find

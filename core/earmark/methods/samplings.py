@@ -5,13 +5,13 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from earmark import limits
-from earmark.arrays import Flags
-from earmark.clip import Clip
-from earmark.errors import EarmarkError, listing
+from earmark.base import limits
+from earmark.base.arrays import Flags
+from earmark.base.errors import EarmarkError, listing
 from earmark.methods.onsets import onset_patterns
 from earmark.methods.windows import CELLS, cell_patterns, pooled_patterns
-from earmark.probe import PROBE_QUERIES
+from earmark.models.probe import PROBE_QUERIES
+from earmark.reading.clip import Clip
 
 PAPER_SAMPLES = 3000
 LEAN_QUERIES, LEAN_SECONDS = 300, 10

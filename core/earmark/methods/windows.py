@@ -4,8 +4,8 @@ from itertools import product
 
 import numpy as np
 
-from earmark.arrays import Flags, ceil_share, random_stream
-from earmark.errors import EarmarkError
+from earmark.base.arrays import Flags, ceil_share, random_stream
+from earmark.base.errors import EarmarkError
 
 PERCENTS, WINDOWS = (20, 30, 40), (1, 3, 5)
 CELLS = tuple(product(PERCENTS, WINDOWS))

@@ -4,8 +4,8 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from earmark.arrays import Floats, Waveform
-from earmark.errors import EarmarkError
+from earmark.base.arrays import Floats, Waveform
+from earmark.base.errors import EarmarkError
 from earmark.models.keyword import word_log_odds
 from earmark.models.source import Source
 

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from earmark.arrays import Floats, Integers, log_sum_of_others
+from earmark.base.arrays import Floats, Integers, log_sum_of_others
 
 
 def word_log_odds(logits: Floats, word: Sequence[int], *, blank: int, boundary: int) -> Floats:

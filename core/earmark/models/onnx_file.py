@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 import onnxruntime
 
-from earmark.arrays import Waveform
-from earmark.errors import EarmarkError, listing
-from earmark.machine import in_threads
+from earmark.base.arrays import Waveform
+from earmark.base.errors import EarmarkError, listing
+from earmark.base.threads import in_threads
 from earmark.models.source import Source
 
 INPUT_TYPES = {"tensor(float)": np.float32, "tensor(double)": np.float64, "tensor(float16)": np.float16}

@@ -5,8 +5,8 @@ import sys
 import zlib
 from pathlib import Path
 
-from earmark.errors import EarmarkError, listing
-from earmark.model import Model
+from earmark.base.errors import EarmarkError, listing
+from earmark.models.model import Model
 from earmark.models.source import Source
 
 

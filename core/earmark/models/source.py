@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from earmark.arrays import Waveform
+from earmark.base.arrays import Waveform
 
 
 @dataclass(frozen=True)

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
-from earmark.errors import EarmarkError, listing
-from earmark.machine import data_folder
-from earmark.model import Model
+from earmark.base.errors import EarmarkError, listing
+from earmark.base.folders import data_folder
+from earmark.models.model import Model
 from earmark.models.source import Source
 
 

@@ -6,10 +6,10 @@ import sys
 from dataclasses import dataclass
 from pathlib import Path
 
-from earmark.errors import EarmarkError
-from earmark.machine import user_folder
+from earmark.base.errors import EarmarkError
+from earmark.base.folders import user_folder
 from earmark.study.folder import StudyFolder
-from earmark.task import Task
+from earmark.tasks.task import Task
 
 SCOPES = {
     "Default method only": ["--no-paper"],

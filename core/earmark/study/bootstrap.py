@@ -6,7 +6,7 @@ from functools import lru_cache
 import numpy as np
 import pandas as pd
 
-from earmark.arrays import Floats, random_stream
+from earmark.base.arrays import Floats, random_stream
 
 RESAMPLES = 1000
 FEWEST_CLIPS = 5  # with fewer, a bootstrap interval is far too narrow

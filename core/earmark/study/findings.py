@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from earmark.assessment import FF_METRICS, metric_name
+from earmark.scoring.assessment import FF_METRICS, metric_name
 from earmark.study import published
 from earmark.study.bootstrap import FEWEST_CLIPS
 from earmark.study.grid import grid_means, pooling_wins

@@ -11,13 +11,13 @@ import pyarrow.parquet as pq
 from filelock import FileLock, Timeout
 from pydantic import BaseModel, ValidationError
 
-from earmark import limits
-from earmark.assessment import METRICS
-from earmark.errors import EarmarkError
-from earmark.storage import read_bytes, write_atomically
+from earmark.base import limits
+from earmark.base.errors import EarmarkError
+from earmark.base.storage import read_bytes, write_atomically
+from earmark.scoring.assessment import METRICS
 from earmark.study.plan import Plan
 from earmark.study.worker import Row
-from earmark.task_file import first_problem
+from earmark.tasks.task_file import first_problem
 
 SCORES = {
     "clip": pa.string(),

@@ -2,8 +2,8 @@
 
 import pandas as pd
 
-from earmark.assessment import format_metric, metric_name
 from earmark.methods.samplings import parse_cell
+from earmark.scoring.assessment import format_metric, metric_name
 from earmark.study.stored import Study
 
 

@@ -4,8 +4,8 @@ from collections.abc import Callable
 
 import pandas as pd
 
-from earmark.arrays import rank_correlation
-from earmark.assessment import metric_name
+from earmark.base.arrays import rank_correlation
+from earmark.scoring.assessment import metric_name
 from earmark.study.bootstrap import FEWEST_CLIPS
 
 COUNT = 6

@@ -5,10 +5,10 @@ from itertools import product
 
 from pydantic import BaseModel, ConfigDict
 
-from earmark import limits
-from earmark.errors import EarmarkError
+from earmark.base import limits
+from earmark.base.errors import EarmarkError
+from earmark.methods.method import DEFAULT, PAPER_MASKS, PAPER_SURROGATES, Method, check_whole
 from earmark.methods.samplings import CELL_NAMES, PAPER_SAMPLES
-from earmark.settings import DEFAULT, PAPER_MASKS, PAPER_SURROGATES, Method, check_whole
 
 EVENT_LENGTHS = (0.15, 0.2, 0.25, 0.3, 0.35, 0.4, 0.45)  # seconds of each event that count, for the AUC chart
 

@@ -5,8 +5,8 @@ They are for the authors' model and clips. FF is read off their bar charts, to a
 
 import pandas as pd
 
-from earmark.assessment import METRICS
 from earmark.methods.samplings import CELL_NAMES
+from earmark.scoring.assessment import METRICS
 
 MEANS = pd.DataFrame.from_dict(
     {

@@ -5,8 +5,8 @@ from itertools import combinations
 
 import pandas as pd
 
-from earmark.arrays import rank_correlation
-from earmark.assessment import CURVE_PERCENTS, FF_METRICS, METRICS, metric_name
+from earmark.base.arrays import rank_correlation
+from earmark.scoring.assessment import CURVE_PERCENTS, FF_METRICS, METRICS, metric_name
 from earmark.study.bootstrap import FEWEST_CLIPS, Comparison, compare
 from earmark.study.plan import EVENT_LENGTHS
 from earmark.study.stored import Study

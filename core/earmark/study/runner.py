@@ -9,16 +9,16 @@ from pathlib import Path
 
 from filelock import Timeout
 
-from earmark.errors import EarmarkError, listing
-from earmark.example import Example
+from earmark.base.errors import EarmarkError, listing
+from earmark.methods.method import check_whole
 from earmark.methods.samplings import PAPER_SAMPLES
-from earmark.settings import check_whole
 from earmark.study.folder import Manifest, StudyFolder
 from earmark.study.plan import make_plan
 from earmark.study.stored import Study, load_study
 from earmark.study.worker import Order, fingerprint, same_fingerprint
 from earmark.study.workers import on_cluster, on_this_machine
-from earmark.task import Task, load_task
+from earmark.tasks.recording import Recording
+from earmark.tasks.task import Task, load_task
 
 
 def run_study(
@@ -57,14 +57,14 @@ def run_study(
         check_whole(what, 1 if count is None else count, 1, 10**7)
     task = task if isinstance(task, Task) else load_task(task)
     model, folder = task.model.load(), StudyFolder(Path(out))
-    examples, failed = _examples(task, task.clips[:clips])
+    recordings, failed = _recordings(task, task.clips[:clips])
     manifest = Manifest(
         earmark=version("earmark"),
         task=task.name,
         model_digest=model.digest,
         model_fingerprint=fingerprint(model),
         plan=plan,
-        clips=dict.fromkeys(failed, "") | {example.name: example_digest(example) for example in examples},
+        clips=dict.fromkeys(failed, "") | {recording.name: recording_digest(recording) for recording in recordings},
         failed=failed,
     )
     order = Order(task.model, manifest.model_fingerprint, plan, uuid.uuid4().hex)
@@ -76,7 +76,7 @@ def run_study(
                 folder.clear()
             done = _resumable_clips(folder, manifest)
             folder.write_manifest(manifest)
-            left = [example for example in examples if example.name not in done]
+            left = [recording for recording in recordings if recording.name not in done]
             outcomes = on_cluster(order, left, scheduler) if scheduler else on_this_machine(order, left, jobs)
             report, total = progress or (lambda done, total: None), len(manifest.clips)
             report(total - len(left), total)
@@ -96,24 +96,24 @@ def run_study(
     return load_study(out)
 
 
-def example_digest(example: Example) -> str:
-    with Path(str(example.source)).open("rb") as file:
+def recording_digest(recording: Recording) -> str:
+    with Path(str(recording.source)).open("rb") as file:
         digest = hashlib.file_digest(file, "sha256")
-    events = example.events and sorted((event.start, event.end, event.label) for event in example.events)
-    settings = (example.label, example.true_class, example.start, example.end)
-    digest.update(repr((events, *settings, example.segment_seconds, example.event_seconds)).encode())
+    events = recording.events and sorted((event.start, event.end, event.label) for event in recording.events)
+    settings = (recording.label, recording.true_class, recording.start, recording.end)
+    digest.update(repr((events, *settings, recording.segment_seconds, recording.event_seconds)).encode())
     return digest.hexdigest()[:32]
 
 
-def _examples(task: Task, names: list[str]) -> tuple[list[Example], dict[str, str]]:
+def _recordings(task: Task, names: list[str]) -> tuple[list[Recording], dict[str, str]]:
     task.unmatched  # noqa: B018  (a label table that cannot be read stops the study, rather than failing each clip)
-    examples, failed = [], {}
+    recordings, failed = [], {}
     for name in names:
         try:
-            examples.append(task.example(name))
+            recordings.append(task.recording(name))
         except EarmarkError as error:
             failed[name] = str(error)
-    return examples, failed
+    return recordings, failed
 
 
 def _resumable_clips(folder: StudyFolder, wanted: Manifest) -> set[str]:

@@ -9,13 +9,13 @@ import numpy as np
 import pandas as pd
 import pyarrow.compute as pc
 
-from earmark.arrays import Floats
-from earmark.assessment import CURVE_PERCENTS, METRICS
-from earmark.errors import EarmarkError, listing
-from earmark.machine import data_folder
+from earmark.base.arrays import Floats
+from earmark.base.errors import EarmarkError, listing
+from earmark.base.folders import data_folder
+from earmark.methods.method import Method
 from earmark.methods.samplings import parse_cell
-from earmark.metrics import FF_PERCENTS
-from earmark.settings import Method
+from earmark.scoring.assessment import CURVE_PERCENTS, METRICS
+from earmark.scoring.metrics import FF_PERCENTS
 from earmark.study.folder import SCORES, StudyFolder, read_table
 from earmark.study.plan import EVENT_LENGTHS
 

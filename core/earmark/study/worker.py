@@ -8,17 +8,17 @@ from typing import Any
 
 import numpy as np
 
-from earmark.arrays import Floats, random_stream
-from earmark.assessment import assess, percent_curve
-from earmark.errors import EarmarkError, UndefinedMetric
-from earmark.events import Event
-from earmark.example import Example
-from earmark.explanation import Explanation, explain_with
-from earmark.metrics import auc
-from earmark.model import Model
+from earmark.base.arrays import Floats, random_stream
+from earmark.base.errors import EarmarkError, UndefinedMetric
+from earmark.explaining.explanation import Explanation, explain_with
+from earmark.explaining.queries import Queries
+from earmark.models.model import Model
 from earmark.models.spec import ModelSpec
-from earmark.queries import Queries
+from earmark.reading.events import Event
+from earmark.scoring.assessment import assess, percent_curve
+from earmark.scoring.metrics import auc
 from earmark.study.plan import EVENT_LENGTHS, Plan
+from earmark.tasks.recording import Recording
 
 Row = dict[str, Any]
 _loading = threading.Lock()  # a Dask worker runs several clips in threads
@@ -47,14 +47,14 @@ def same_fingerprint(first: tuple[float, ...], second: tuple[float, ...]) -> boo
     return len(first) == len(second) and bool(np.allclose(first, second, rtol=2e-3, atol=2e-3))
 
 
-def study_clip(order: Order, example: Example) -> tuple[str, list[Row] | str]:
+def study_clip(order: Order, recording: Recording) -> tuple[str, list[Row] | str]:
     """The clip's name, with its rows or the reason that it failed."""
     try:
         with _loading:
             model = _model(order.model, order.fingerprint, order.run)
-        return example.name, clip_rows(model, example, order.plan)
+        return recording.name, clip_rows(model, recording, order.plan)
     except (EarmarkError, MemoryError) as error:
-        return example.name, str(error) or "Out of memory."
+        return recording.name, str(error) or "Out of memory."
 
 
 @lru_cache(maxsize=1)
@@ -65,26 +65,28 @@ def _model(spec: ModelSpec, expected: tuple[float, ...], run: str) -> Model:
     return model
 
 
-def clip_rows(model: Model, example: Example, plan: Plan) -> list[Row]:
-    queries = Queries(model, example.clip(model), seed=plan.seed)
-    return [_row(queries, example, explain_with(queries, method, example.true_class), plan) for method in plan.methods]
+def clip_rows(model: Model, recording: Recording, plan: Plan) -> list[Row]:
+    queries = Queries(model, recording.clip(model), seed=plan.seed)
+    return [
+        _row(queries, recording, explain_with(queries, method, recording.true_class), plan) for method in plan.methods
+    ]
 
 
-def _row(queries: Queries, example: Example, result: Explanation, plan: Plan) -> Row:
-    events = example.truth(result.target_name)
+def _row(queries: Queries, recording: Recording, result: Explanation, plan: Plan) -> Row:
+    events = recording.truth(result.target_name)
     by_mask = {
-        mask: assess(queries, result, events, event_seconds=example.event_seconds, mask=mask) for mask in plan.masks
+        mask: assess(queries, result, events, event_seconds=recording.event_seconds, mask=mask) for mask in plan.masks
     }
     own = by_mask[result.method.mask]
     row = {
-        "clip": example.name,
+        "clip": recording.name,
         "target": result.target,
         "predicted": result.predicted,
         **vars(result.method),
         **own.values,
         "target_name": result.target_name,
         "predicted_name": result.predicted_name,
-        "recognised": example.true_class is None or result.recognised,
+        "recognised": recording.true_class is None or result.recognised,
         "log_odds": float(result.log_odds[result.target]),
         "why_no_auc": own.why_no_auc,
         **{f"auc_{control}": value for control, value in own.controls.items()},

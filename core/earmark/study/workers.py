@@ -14,15 +14,15 @@ from pathlib import Path
 from joblib import Parallel, cpu_count, delayed
 from joblib.externals.loky.process_executor import TerminatedWorkerError
 
-from earmark.errors import EarmarkError
-from earmark.example import Example
+from earmark.base.errors import EarmarkError
 from earmark.study.worker import Order, Row, study_clip
+from earmark.tasks.recording import Recording
 
 Outcomes = Generator[tuple[str, list[Row] | str]]
 
 
-def on_this_machine(order: Order, examples: list[Example], jobs: int | None) -> Outcomes:
-    workers = min(jobs or cpu_count(), max(len(examples), 1))
+def on_this_machine(order: Order, recordings: list[Recording], jobs: int | None) -> Outcomes:
+    workers = min(jobs or cpu_count(), max(len(recordings), 1))
     pool = Parallel(
         workers,
         backend="loky",
@@ -33,7 +33,7 @@ def on_this_machine(order: Order, examples: list[Example], jobs: int | None) -> 
     )
     warnings.filterwarnings("ignore", r"\d+ tasks ", module="joblib")  # that it dropped some, when a run ends early
     try:
-        yield from pool(delayed(study_clip)(order, example) for example in examples)
+        yield from pool(delayed(study_clip)(order, recording) for recording in recordings)
     except TerminatedWorkerError as error:
         raise EarmarkError(
             "A worker died, perhaps for lack of memory. Finished clips are kept: run again, with fewer --jobs."
@@ -53,7 +53,7 @@ def _serve_parent() -> None:
     threading.Thread(target=exit_when_orphaned, daemon=True).start()
 
 
-def on_cluster(order: Order, examples: list[Example], scheduler: str) -> Outcomes:
+def on_cluster(order: Order, recordings: list[Recording], scheduler: str) -> Outcomes:
     """Audio travels with each clip, so workers need only Earmark and the model."""
     try:
         import distributed
@@ -64,12 +64,12 @@ def on_cluster(order: Order, examples: list[Example], scheduler: str) -> Outcome
     except (OSError, ValueError) as error:
         raise EarmarkError(f"Cannot reach a Dask scheduler at {scheduler}: {error}") from error
     with client:
-        waiting, names, running = iter(examples), dict[object, str](), distributed.as_completed(loop=client.loop)
+        waiting, names, running = iter(recordings), dict[object, str](), distributed.as_completed(loop=client.loop)
         while True:
             room = 2 * max(sum(client.nthreads().values()), 1) - len(names)
-            for example in islice(waiting, max(room, 0)):
-                future = client.submit(study_clip, order, _portable(example), pure=False)
-                names[future.key] = example.name
+            for recording in islice(waiting, max(room, 0)):
+                future = client.submit(study_clip, order, _portable(recording), pure=False)
+                names[future.key] = recording.name
                 running.add(future)
             if (future := next(running, None)) is None:
                 return
@@ -80,5 +80,5 @@ def on_cluster(order: Order, examples: list[Example], scheduler: str) -> Outcome
                 yield name, f"The cluster could not finish this clip: {error!r}"
 
 
-def _portable(example: Example) -> Example:
-    return replace(example, source=io.BytesIO(Path(str(example.source)).read_bytes()))
+def _portable(recording: Recording) -> Recording:
+    return replace(recording, source=io.BytesIO(Path(str(recording.source)).read_bytes()))

@@ -1,0 +1,1 @@
+"""Explaining one clip: the model's answers, the explainers, and the result."""

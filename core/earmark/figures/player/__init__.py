@@ -1,0 +1,70 @@
+"""The player: a scene with sound and playhead. The app and the offline HTML export both use it."""
+
+import base64
+import io
+from importlib.resources import files
+from typing import Any
+
+import numpy as np
+from PIL import Image
+
+from earmark.base.arrays import Floats, Waveform
+from earmark.figures import colours
+from earmark.figures.scene import Scene, Track, pitch_ticks, spectrogram_ink
+from earmark.reading.audio import encode_flac
+
+
+def player_source(name: str) -> str:
+    return (files("earmark.figures.player") / name).read_text(encoding="utf-8")
+
+
+def player_script(*entry: str) -> str:
+    """The player's files and then the entry's text, as one module."""
+    return "\n".join([*map(player_source, ("drawing.js", "sound.js", "player.js")), *entry])
+
+
+def player_data(scene: Scene, sound: Waveform | None = None) -> dict[str, Any]:
+    """What `showPlayer` takes. `sound` plays in place of the clip."""
+    data = {
+        "title": scene.title,
+        "note": scene.note,
+        "edges": _rounded(scene.edges, 10),
+        "tracks": [_track_data(track) for track in scene.tracks],
+        "events": [
+            {"start": event.start, "end": event.end, "label": event.label, "row": row, "marked": marked}
+            for event, row, marked in scene.event_rows()
+        ],
+        "colours": {
+            "supports": colours.SUPPORTS,
+            "opposes": colours.OPPOSES,
+            "matters": colours.MATTERS,
+            "truth": colours.TRUTH,
+        },
+    }
+    if not scene.clip:
+        return data
+    # As a palette image with only transparency, the page can tint it to suit a light or dark theme.
+    picture, image = io.BytesIO(), Image.fromarray(spectrogram_ink(scene.clip) >> 3)
+    image.putpalette(bytes(3 * 32))
+    image.save(picture, "png", transparency=bytes(range(0, 256, 8)), compress_level=1)
+    flac = encode_flac(scene.clip.audio if sound is None else sound, scene.clip.sample_rate)
+    return data | {
+        "picture": base64.b64encode(picture.getvalue()).decode(),
+        "pitches": pitch_ticks(scene.clip),
+        "sound": base64.b64encode(flac).decode(),
+    }
+
+
+def _track_data(track: Track) -> dict[str, Any]:
+    return {
+        "title": track.title,
+        "summary": track.summary(),
+        "signed": track.signed,
+        "meanings": track.meanings,
+        "importance": _rounded(track.importance),
+        "band": track.trust and [_rounded(track.trust.low), _rounded(track.trust.high)],
+    }
+
+
+def _rounded(values: Floats, digits: int = 4) -> list[float]:
+    return [float(f"{value:.{digits}g}") for value in np.asarray(values).tolist()]

@@ -1,0 +1,1 @@
+"""Reading what the user brings: audio, events and label files."""

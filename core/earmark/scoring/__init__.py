@@ -1,0 +1,1 @@
+"""Scoring an explanation against the ground truth and against the model."""

@@ -1,0 +1,1 @@
+"""Tasks: a model with labelled recordings."""

@@ -1,0 +1,1 @@
+"""Naming an explanation in a link, a star or a command."""

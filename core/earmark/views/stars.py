@@ -1,0 +1,94 @@
+"""Starred examples, kept in one JSON file. Every change rereads it under a lock, so tabs cannot undo each other."""
+
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import Literal
+
+from filelock import FileLock
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+
+from earmark.base import limits
+from earmark.base.errors import EarmarkError
+from earmark.base.folders import user_folder
+from earmark.base.storage import decode_text, read_bytes, within_limit, write_atomically
+from earmark.tasks.task_file import first_problem
+from earmark.views.view import View
+
+Stars = dict[View, str]  # each with its note
+
+
+class _Star(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    view: View
+    note: str = Field("", max_length=limits.NOTE_CHARACTERS)
+
+
+class _StarFile(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    format: Literal[1]
+    stars: list[_Star]
+
+
+def stars_path() -> Path:
+    return user_folder() / "stars.json"
+
+
+def read_stars(path: Path | None = None) -> Stars:
+    """A file of stars; by default the user's own, which need not exist yet."""
+    if path is None and not stars_path().exists():
+        return {}
+    path = path or stars_path()
+    return parse_stars(read_bytes(path, limits.SMALL_FILE_BYTES), str(path))
+
+
+def parse_stars(data: bytes, name: str) -> Stars:
+    try:
+        file = _StarFile.model_validate_json(decode_text(within_limit(data, name, limits.SMALL_FILE_BYTES), name))
+    except ValidationError as error:
+        raise EarmarkError(
+            f"{name} is not a whole file of stars, or is from a newer Earmark ({first_problem(error)}). "
+            "It was left as it is: mend it, or move it away."
+        ) from error
+    return {star.view: star.note for star in file.stars}
+
+
+def dump_stars(stars: Stars) -> bytes:
+    try:
+        file = _StarFile(format=1, stars=[_Star(view=view, note=note) for view, note in stars.items()])
+    except ValidationError as error:
+        raise EarmarkError(f"A note may hold at most {limits.NOTE_CHARACTERS} characters.") from error
+    return within_limit(
+        file.model_dump_json(indent=1, exclude_none=True).encode(), "The file of stars", limits.SMALL_FILE_BYTES
+    )
+
+
+def save_star(view: View, note: str) -> None:
+    _change(lambda stars: stars | {view: note})
+
+
+def remove_star(view: View) -> None:
+    _change(lambda stars: {kept: note for kept, note in stars.items() if kept != view})
+
+
+def add_stars(added: Stars) -> None:
+    """Where a view is starred already, both notes are kept."""
+
+    def joined(notes: Iterable[str]) -> str:
+        return "\n".join(dict.fromkeys(line for note in notes for line in note.splitlines()))
+
+    _change(
+        lambda stars: (
+            stars | {view: joined([stars[view], note]) if view in stars else note for view, note in added.items()}
+        )
+    )
+
+
+def _change(change: Callable[[Stars], Stars]) -> None:
+    path = stars_path()
+    try:
+        with FileLock(path.with_suffix(".lock"), timeout=10):
+            write_atomically(path, dump_stars(change(read_stars())))
+    except OSError as error:
+        raise EarmarkError(f"Cannot save stars in {path.parent}: {error.strerror or error}.") from error
