@@ -9,7 +9,7 @@ from pathlib import Path
 import earmark
 from benchmarks.driver import EARMARK
 from benchmarks.tables import print_table, seconds
-from earmark.reading.audio import encode_flac
+from earmark.reading.encoding import encode_flac
 from earmark.tasks.drums.folders import counting_clips
 
 RATE, UNSEEN_SEED = 16000, 77

@@ -10,12 +10,11 @@ from matplotlib.figure import Figure
 import earmark
 from benchmarks import peers
 from benchmarks.tables import print_table
-from earmark.explaining.explanation import explain_with
+from earmark.explaining.explainers import SurrogateExplainer
 from earmark.explaining.queries import Queries
-from earmark.figures.colours import system_colours
+from earmark.figures.colours import method_colours
 from earmark.figures.printing import printed
 from earmark.methods.method import DEFAULT, PAPER_SYSTEMS, Method
-from earmark.scoring.metrics import importance_auc
 
 BUDGETS, CLIPS = (30, 100, 300, 1000, 3000), 25
 PICTURE = Path(__file__).parents[1] / "docs/images/queries.png"
@@ -35,19 +34,21 @@ def clip_aucs(name: str) -> pd.DataFrame:
         for method in (DEFAULT, *PAPER_SYSTEMS):
             try:
                 sized = Method(method.mask, method.sampling, method.surrogate, budget)
-                importances[method.name] = explain_with(queries, sized, target).importance
+                importances[method.name] = SurrogateExplainer(sized).run(queries, target).importance
             except earmark.EarmarkError:  # too few samples: the cell stays empty
                 continue
         for mask in ("noise", "zeros"):
             importances[f"shap, {mask}"] = peers.with_shap(score, clip, peers.numpy_masking(clip, mask), budget)
             importances[f"Captum, {mask}"] = peers.with_captum(score, clip, mask, budget)
-        found[budget] = {system: importance_auc(values, clip, kicks) for system, values in importances.items()}
+        found[budget] = {
+            system: earmark.auc(values, kicks, duration=clip.seconds) for system, values in importances.items()
+        }
     return pd.DataFrame(found)
 
 
 def draw(means: pd.DataFrame, inches: float) -> Figure:
     figure = Figure(figsize=(inches, 2.8), layout="constrained")
-    axes, colours = figure.subplots(), system_colours(means.index)
+    axes, colours = figure.subplots(), method_colours({method.name: method for method in (DEFAULT, *PAPER_SYSTEMS)})
     for system, row in means.iterrows():
         peer, style = "," in system, "--" if "noise" in system else ":"
         colour = ("black" if "shap" in system else "gray") if peer else colours[system]

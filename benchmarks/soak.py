@@ -11,7 +11,7 @@ import psutil
 from playwright.sync_api import Error, Page
 
 from benchmarks.driver import chromium, serving, settle
-from earmark.reading.audio import encode_flac
+from earmark.reading.encoding import encode_flac
 from earmark.tasks.drums.folders import counting_clips
 
 SESSIONS = 10

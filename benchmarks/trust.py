@@ -7,7 +7,6 @@ import numpy as np
 import earmark
 from benchmarks.tables import print_table
 from earmark.methods.surrogates import fit_surrogate
-from earmark.scoring.metrics import importance_auc
 
 SEEDS = 20
 CASES = [
@@ -31,10 +30,11 @@ def check(name: str, surrogate: str, samples: int | None, clips: int) -> list[ob
         for index, result in enumerate(results):
             others = np.mean([other.importance for other in results[:index] + results[index + 1 :]], axis=0)
             covered.append(np.mean((result.trust.low <= others) & (others <= result.trust.high)))
+            assert result.evidence
             shuffled = fit_surrogate(
                 surrogate, replace(result.evidence, scores=rng.permutation(result.evidence.scores))
             )
-            chance.append(importance_auc(shuffled.importance, result.clip, recording.truth("") or []))
+            chance.append(earmark.auc(replace(result, importance=shuffled.importance), recording.truth("") or []))
     error = 1.96 * np.std(chance) / np.sqrt(len(chance))
     method = results[0].method
     return [

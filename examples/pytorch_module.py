@@ -6,24 +6,26 @@ from torch import nn
 
 import earmark
 
-torch.manual_seed(0)
-network = nn.Sequential(
-    nn.Unflatten(1, (1, -1)),
-    nn.Conv1d(1, 16, kernel_size=400, stride=160),
-    nn.ReLU(),
-    nn.Dropout(0.2),
-    nn.AdaptiveAvgPool1d(1),
-    nn.Flatten(),
-    nn.Linear(16, 3),
-)
-# These weights are random. Load yours: network.load_state_dict(torch.load(Path(__file__).with_name("weights.pt")))
+
+class BassDetector(nn.Module):
+    """Stands in for your trained network: it compares the energy below about 80 Hz with a fixed level."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.low_pass = nn.Sequential(nn.Unflatten(1, (1, -1)), nn.AvgPool1d(200, stride=40), nn.Dropout(0.2))
+
+    def forward(self, batch: torch.Tensor) -> torch.Tensor:
+        level = torch.log(self.low_pass(batch).square().mean(dim=(1, 2)) + 1e-7) + 9
+        return torch.stack([-level, level], dim=1)
+
+
 device = "cuda" if torch.cuda.is_available() else "cpu"
-network.to(device).eval()
+network = BassDetector().to(device).eval().requires_grad_(False)
 
 
-@torch.inference_mode()
-def logits(batch: np.ndarray) -> torch.Tensor:
-    return network(torch.from_numpy(batch).to(device))
+def logits(batch: np.ndarray | torch.Tensor) -> torch.Tensor:
+    """It also takes a tensor, so that an explainer can follow gradients through it."""
+    return network(torch.as_tensor(batch, device=device))
 
 
-model = earmark.Model(logits, sample_rate=16000, outputs="logits", classes=["dog", "cat", "bird"])
+model = earmark.Model(logits, sample_rate=16000, outputs="logits", classes=["no bass", "bass"])

@@ -2,12 +2,8 @@
 
 import streamlit as st
 
-from earmark.figures.scene import comparison_scene
-from earmark.methods.method import PAPER_BEST
-from earmark.scoring.agreement import agreement
-from earmark.scoring.assessment import format_metric
-from earmark.views.view import View
-from pages.parts import clever_hans, computing, link, marking, offer
+from earmark.for_pages import PAPER_BEST, View, agreement, comparison_scene, format_metric
+from pages.parts import clever_hans, computing, link, marking, served
 from pages.parts.clip_picker import pick_clip, step_through
 from pages.parts.computing import Choice
 from pages.parts.downloads import export_scene
@@ -20,8 +16,8 @@ PAIRS = {"hans": "Clever Hans", "own": "Any two"}
 
 
 def pick_twins() -> tuple[Choice, Choice]:
-    view = View(task="hans", clip=step_through("beep_clip", offer.catalog().task("hans").clips))
-    recording = offer.catalog().recording(view)
+    view = View(task="hans", clip=step_through("beep_clip", served.catalog().task("hans").clips))
+    recording = served.catalog().recording(view)
     first, second = (
         Choice(view.model_copy(update={"model": name}), recording, computing.queries_for(recording, name, view.seed))
         for name in clever_hans.TWINS
@@ -41,15 +37,17 @@ def pick_any_two() -> tuple[Choice, Choice] | None:
 
 def show_pair(first: Choice, second: Choice, introduce: bool) -> None:
     (one, one_final), (other, other_final) = (
-        computing.report(first, "Explaining A"),
-        computing.report(second, "Explaining B"),
+        computing.assessment(first, "Explaining A"),
+        computing.assessment(second, "Explaining B"),
     )
     if not (one and other):
         return
     found = agreement(one.result, other.result)
     if introduce:
         headline(found.sentence)
-    scene = comparison_scene(one, other, (first.view.model or first.view.task, second.view.model or second.view.task))
+    scene = comparison_scene(
+        first.recording, one, other, (first.view.model or first.view.task, second.view.model or second.view.task)
+    )
     player(scene, "pair_player")
     with st.container(horizontal=True, vertical_alignment="center"):
         help = "1: both order the segments alike; 0: unrelated; −1: opposite."

@@ -2,11 +2,17 @@
 
 import streamlit as st
 
-from earmark.figures import charts
-from earmark.methods.method import PAPER_BEST
-from earmark.scoring.assessment import FF_METRICS, metric_name
-from earmark.study import picks
-from earmark.views import stars
+from earmark.for_pages import (
+    FF_METRICS,
+    PAPER_BEST,
+    PRESETS,
+    add_stars,
+    clips_chart,
+    examples_headline,
+    metric_name,
+    pick_clips,
+    presets_for,
+)
 from pages.parts import link, studies
 from pages.parts.frame import page
 from pages.parts.starring import starred_set
@@ -31,9 +37,9 @@ def from_study() -> None:
     if table.empty:
         headline("No clip of this study passes the filter.")
         return
-    headline(picks.examples_headline(table, system, ff))
-    presets = picks.presets_for(table)
-    if link.get("preset") in picks.PRESETS.keys() - set(presets):
+    headline(examples_headline(table, system, ff))
+    presets = presets_for(table)
+    if link.get("preset") in PRESETS.keys() - set(presets):
         link.put("preset", None)
     controls = st.container(horizontal=True, vertical_alignment="center")
     with controls:
@@ -50,19 +56,19 @@ def from_study() -> None:
     boxed = table.iloc[sorted({point["customdata"][0] for point in points})]
     with table_place:
         ticked = clip_table(boxed if len(boxed) else table, key=f"rows_{scope}_{hash(tuple(boxed.index))}")
-    picked = picks.pick(table, preset, ff)
+    picked = pick_clips(table, preset, ff)
     chosen = ticked or list(boxed.index) or picked
     with chart_place:
         up = "auc" if table["auc"].notna().any() else "ff_50"
-        chart = charts.clips_chart(table, ff, up, ticked or picked)
+        chart = clips_chart(table, ff, up, ticked or picked)
         st.plotly_chart(chart, key=f"points_{scope}", on_select="rerun", selection_mode=("points", "box"))
     with figure:
-        if preset == presets[0] and len(presets) == len(picks.PRESETS) and not (ticked or len(boxed)):
+        if preset == presets[0] and len(presets) == len(PRESETS) and not (ticked or len(boxed)):
             remark("As in the paper: three clips with a high AUC and a poor FF, then the three worst by AUC.")
         views = show_overlays(study, methods[system], table.loc[chosen], ff) if chosen else []
         clip_table(table.loc[chosen])
     if views and controls.button("Star these", icon=":material/star:", help="Then export them under Starred."):
-        stars.add_stars(dict.fromkeys(views, ""))
+        add_stars(dict.fromkeys(views, ""))
         st.toast(f"Starred {len(views)} examples.")
 
 

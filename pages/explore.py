@@ -5,12 +5,7 @@ from functools import partial
 
 import streamlit as st
 
-from earmark.base.arrays import Floats
-from earmark.explaining.trust import Trust
-from earmark.figures.scene import report_scene
-from earmark.methods.method import PAPER_SYSTEMS
-from earmark.tasks.recording import Recording
-from earmark.views.report import Report
+from earmark.for_pages import PAPER_SYSTEMS, Assessment, Floats, Recording, Trust, recording_scene
 from pages.parts import computing, link, marking, what_if
 from pages.parts.clip_picker import pick_clip
 from pages.parts.computing import Choice
@@ -23,18 +18,21 @@ from pages.parts.starring import star_menu
 from pages.parts.text import alert, headline, remark
 
 
-def show_explanation(choice: Choice, original: Recording, report: Report, final: bool) -> None:
-    result, hidden = report.result, what_if.hidden_spans()
-    headline(verdict(report))
+def show_explanation(choice: Choice, original: Recording, assessment: Assessment, final: bool) -> None:
+    result, hidden = assessment.result, what_if.hidden_spans()
+    headline(verdict(choice, assessment))
     stage, outcome, controls = st.container(), st.empty(), st.container(horizontal=True, vertical_alignment="center")
     with controls:
         sound = what_if.pick_sound(choice, result, hidden)
-    measured = computing.trust(choice, result) if final else None
+    measured = computing.trust(choice, result) if final and result.evidence else None
     trust = measured if isinstance(measured, Trust) else None
-    scene = report_scene([report])
+    scene = recording_scene(choice.recording, [assessment])
     scene = replace(scene, tracks=[replace(scene.tracks[0], trust=trust)])
     with stage:
-        modes = {"Hide": partial(what_if.toggle, hidden), "Mark": partial(marking.mark, original, report)}
+        modes = {
+            "Hide": partial(what_if.toggle, hidden),
+            "Mark": partial(marking.mark, original, choice.recording, assessment),
+        }
         player(
             replace(scene, tracks=[replace(scene.tracks[0], values={})]),
             "player",
@@ -52,32 +50,35 @@ def show_explanation(choice: Choice, original: Recording, report: Report, final:
         st.space("stretch")
         star_menu(choice)
         export_scene(scene, choice)
-    show_scores(report, trust)
-    for note in [*report.notes, *([measured] if isinstance(measured, str) else [])]:
+    show_scores(assessment, computing.controls(choice, assessment), trust)
+    for note in [*assessment.notes, *([measured] if isinstance(measured, str) else [])]:
         alert(note, "info")
-    show_charts(choice, report, altered)
+    show_charts(choice, assessment, altered)
 
 
-def show_charts(choice: Choice, report: Report, altered: Floats | None) -> None:
-    from earmark.figures import charts  # after the overlay is sent: plotly takes a moment to load
+def show_charts(choice: Choice, assessment: Assessment, altered: Floats | None) -> None:
+    from earmark.for_pages import (  # after the overlay is sent: plotly takes a moment to load
+        curves_chart,
+        probability_chart,
+    )
 
-    result, (left, right) = report.result, st.columns(2)
+    result, (left, right) = assessment.result, st.columns(2)
     with left:
         st.markdown("**Class probabilities**", help="The model's answer. Choose Hide in the player to change it.")
-        st.plotly_chart(charts.probability_chart(result.classes, result.probabilities, altered), key="classes")
+        st.plotly_chart(probability_chart(result.classes, result.probabilities, altered), key="classes")
     with right:
         help = "A good explanation makes deletion fall early and insertion rise early."
         st.markdown("**Deletion and insertion**", help=help)
         if not result.flat and (curves := computing.curves(choice, result)):
-            st.plotly_chart(charts.curves_chart(*curves), key="curves")
+            st.plotly_chart(curves_chart(*curves), key="curves")
 
 
 def show_all_six(choice: Choice) -> None:
     help = "The paper's systems for this clip: three surrogates, each with both masks."
-    if link.switch("All six", "six", help=help) and (reports := computing.six_reports(choice)):
-        scene = report_scene(reports)
+    if link.switch("All six", "six", help=help) and (assessments := computing.six_assessments(choice)):
+        scene = recording_scene(choice.recording, assessments)
         player(scene, "six_player")
-        if len(reports) == len(PAPER_SYSTEMS):
+        if len(assessments) == len(PAPER_SYSTEMS):
             export_scene(scene, choice, all_six=True, label="Export all six")
 
 
@@ -86,9 +87,9 @@ with page("explore"):
         picked = pick_clip()
         choice = picked and pick_method(picked[0], marking.with_marks(picked[1]))
     if picked and choice:
-        report, final = computing.report(choice)
-        if report:
-            show_explanation(choice, picked[1], report, final)
+        assessment, final = computing.assessment(choice)
+        if assessment:
+            show_explanation(choice, picked[1], assessment, final)
         if final:
             show_all_six(choice)
             if link.switch("Mark and correct events", "edit"):

@@ -2,11 +2,16 @@
 
 import streamlit as st
 
-from earmark.export.studies import STUDY_FORMATS, grid_bytes
-from earmark.figures import charts
-from earmark.methods.method import Method
-from earmark.scoring.assessment import METRICS, metric_name
-from earmark.study.grid import grid_headline, grid_means
+from earmark.for_pages import (
+    METRICS,
+    STUDY_FORMATS,
+    Method,
+    grid_bytes,
+    grid_chart,
+    grid_headline,
+    grid_means,
+    metric_name,
+)
 from pages.parts import link, studies
 from pages.parts.downloads import export_menu
 from pages.parts.frame import page
@@ -30,7 +35,7 @@ with page("grid"):
         )
         for surrogate in grid.index.unique("surrogate"):
             st.markdown(f"**{surrogate.upper()}**")
-            chart = charts.grid_chart(grid.loc[surrogate], metric, grid.min(axis=None), grid.max(axis=None))
+            chart = grid_chart(grid.loc[surrogate], metric, grid.min(axis=None), grid.max(axis=None))
             event = st.plotly_chart(
                 chart,
                 key=f"grid_{surrogate}",

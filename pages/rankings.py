@@ -3,19 +3,32 @@
 import pandas as pd
 import streamlit as st
 
-from earmark.export.studies import STUDY_FORMATS, rankings_bytes
-from earmark.figures import charts
-from earmark.scoring.assessment import metric_name
-from earmark.scoring.metrics import FF_PERCENTS
-from earmark.study.bootstrap import FEWEST_CLIPS
-from earmark.study.findings import findings
-from earmark.study.rankings import Rankings, agreement_with_auc
+from earmark.for_pages import (
+    FEWEST_CLIPS,
+    FF_PERCENTS,
+    STUDY_FORMATS,
+    Rankings,
+    agreement_with_auc,
+    bar_chart,
+    caveats,
+    cost_chart,
+    destination_chart,
+    destinations,
+    findings,
+    forged_evidence,
+    length_chart,
+    metric_help,
+    metric_name,
+    rank_chart,
+    rankings_bytes,
+    rankings_headline,
+)
 from pages.parts import link, studies
 from pages.parts.downloads import export_menu
 from pages.parts.frame import page
-from pages.parts.scoreboard import metric_help
 from pages.parts.text import alert, headline, remark
 
+COSTS = ("queries", "seconds")
 ANY_X, OWN_MASK = "any", "own"
 FF_CHOICES = {**{str(percent): f"{percent} %" for percent in FF_PERCENTS}, "adapt": "adaptive", ANY_X: "any X"}
 
@@ -28,29 +41,46 @@ def pick_ff() -> str:
 
 
 def show_bars(rankings: Rankings, ff: str) -> None:
-    if not (bars := rankings.bars(ff)):
+    metrics = list(rankings.bars(ff))
+    if not metrics:
         return
-    for column, (metric, table) in zip(st.columns(len(bars)), bars.items(), strict=True):
+    for column, metric in zip(st.columns(len(metrics)), metrics, strict=True):
         with column:
-            st.markdown(
-                f"**{metric_name(metric)}**", help=f"{metric_help(metric)} Whiskers are 95 % intervals over clips."
-            )
-            st.plotly_chart(charts.bar_chart(table, metric), key=f"bars_{metric == 'auc'}")
-            if len(rankings.study.clips) >= FEWEST_CLIPS and len(rankings.means) > 1:
-                pairs = "; ".join(f"{first} ≈ {second}" for first, second in rankings.pairs_within_noise(metric))
-                remark(f"Within noise: {pairs}." if pairs else "Every difference is beyond noise.")
+            help = f"{metric_help(metric)} Whiskers are 95 % intervals over clips. Grey controls never ask the model."
+            st.markdown(f"**{metric_name(metric)}**", help=help)
+            st.plotly_chart(bar_chart(rankings, metric), key=f"bars_{metric == 'auc'}")
+            if rankings.controls_are_estimated(metric):
+                remark("This study measured the controls at 1, 5, 10, 20, 50 and 100 %. Here they are interpolated.")
+
+
+def show_destinations_and_costs(rankings: Rankings, ff: str) -> None:
+    shares, metric = destinations(rankings, ff), "auc" if rankings.best("auc") else ff
+    if shares.empty:
+        return
+    left, right = st.columns(2)
+    with left:
+        help = "FF counts any fall in the explained class, whichever class gains. This shows which one does."
+        st.markdown(f"**What the model says after {metric_name(ff)}'s hiding**", help=help)
+        st.plotly_chart(destination_chart(shares), key="destinations")
+        remark(forged_evidence(rankings, ff))
+    with right:
+        with st.container(horizontal=True, vertical_alignment="center"):
+            help = "What one clip costs when the method runs alone. Seconds are those of the machine that ran it."
+            st.markdown(f"**{metric_name(metric)} against cost**", help=help)
+            cost = link.choice(st.segmented_control, "Cost", "cost", COSTS, label_visibility="collapsed")
+        st.plotly_chart(cost_chart(rankings, metric, cost), key="costs")
 
 
 def show_ranks(rankings: Rankings) -> None:
     left, right = st.columns(2)
     with left:
         st.markdown("**Each system's rank, metric by metric**")
-        st.plotly_chart(charts.rank_chart(rankings.ranks))
+        st.plotly_chart(rank_chart(rankings))
     with right:
         if rankings.auc_by_length.notna().any(axis=None):
             help = "Only the first part of each event counts as ground truth; the rest of it is left out."
             st.markdown("**AUC against the length of event that counts**", help=help)
-            st.plotly_chart(charts.length_chart(rankings.auc_by_length))
+            st.plotly_chart(length_chart(rankings))
     if (agreement := agreement_with_auc(rankings.means).dropna()).any():
         st.markdown("**Does each FF order the systems as AUC does?**", help="Rank correlation: 1 is the same order.")
         with st.container(border=True, horizontal=True):
@@ -60,7 +90,7 @@ def show_ranks(rankings: Rankings) -> None:
         st.markdown("**How often each system comes first**", help="Over 1000 paired resamples of the clips.")
         firsts = {metric_name(metric): rankings.comparison(metric).summary["first"] for metric in rankings.defined}
         bar = st.column_config.ProgressColumn(min_value=0, max_value=1, format="percent", color="blue", width=120)
-        st.dataframe(pd.DataFrame(firsts).round(2), column_config=dict.fromkeys(firsts, bar))
+        st.dataframe(pd.DataFrame(firsts).loc[rankings.order].round(2), column_config=dict.fromkeys(firsts, bar))
 
 
 def show_findings(rankings: Rankings) -> None:
@@ -87,11 +117,12 @@ with page("rankings"):
         if rankings.bars(ff):
             export_menu("rankings", STUDY_FORMATS, lambda name, width: rankings_bytes(rankings, name, width, ff))
     with opening:
-        headline(rankings.headline(ff))
+        headline(rankings_headline(rankings, ff))
     show_bars(rankings, ff)
-    remark(*rankings.caveats())
+    remark(*caveats(rankings))
     for clip, reason in list(study.failed.items())[:5]:
         alert(f"{clip} failed: {reason}", "warning")
+    show_destinations_and_costs(rankings, ff)
     if rankings.defined and len(rankings.means) > 1:
         show_ranks(rankings)
     show_findings(rankings)

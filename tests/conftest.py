@@ -11,6 +11,16 @@ settings.register_profile("earmark", derandomize=True, deadline=None, database=N
 settings.load_profile("earmark")
 
 
+SLOW = ("browser/", "test_keeping_work", "test_bundled", "test_docs")
+QUICK_AFTER_ALL = ("test_starting", "test_it_shows_what", "test_an_upload_with_labels")
+
+
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if any(part in item.nodeid for part in SLOW) and not any(part in item.nodeid for part in QUICK_AFTER_ALL):
+            item.add_marker(pytest.mark.slow)
+
+
 @pytest.fixture(autouse=True)
 def own_home(tmp_path, monkeypatch):
     monkeypatch.setenv("EARMARK_HOME", str(tmp_path / "home"))

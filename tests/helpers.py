@@ -3,12 +3,14 @@
 import csv
 import subprocess
 import sys
+import time
 import wave
 from pathlib import Path
 
 import numpy as np
 
 import earmark
+from earmark.explaining.explainers import SurrogateExplainer
 
 RATE, SEGMENT = 16000, 1600
 ROOT = Path(__file__).parents[1]
@@ -31,6 +33,31 @@ model = earmark.Model(loud, 16000, "logits", classes=["quiet", {name!r}])
 """
 
 
+EXPLAINERS_SOURCE = """
+import os
+import numpy as np
+import earmark
+
+def mine(model, audio, target):
+    return audio**2
+
+def one_at_a_time(model, audio, target):
+    copies = audio * np.repeat(1 - np.eye(20, dtype=np.float32), 1600, axis=1)
+    return model(audio[None])[0, target] - model(copies)[:, target]
+
+asking = earmark.Explainer(one_at_a_time, name="One at a time", signed=True)
+
+def is_clip_b(audio):
+    return np.argmax(np.abs(audio) > 0.1) // 1600 == 4
+
+def picky(model, audio, target):
+    return int("x") if is_clip_b(audio) else audio**2
+
+def deadly(model, audio, target):
+    return os._exit(9) if is_clip_b(audio) else audio**2
+"""
+
+
 def noise(seconds, seed=0, level=0.1):
     return level * np.random.default_rng(seed).standard_normal(round(seconds * RATE), dtype=np.float32)
 
@@ -49,6 +76,10 @@ def additive(weights):
     return game(lambda flags: flags @ weights + 0.5)
 
 
+def explain_with(queries, method, target=None, **options):
+    return SurrogateExplainer(method).run(queries, queries.target_index(target), **options)
+
+
 def write_wav(path, audio, rate=RATE):
     path.parent.mkdir(parents=True, exist_ok=True)
     frames = np.atleast_2d(audio).T
@@ -63,6 +94,18 @@ def write_model(folder, *, delay=0, bias=8, name="loud"):
     source = MODEL_SOURCE.format(delay=delay, bias=bias, name=name)
     (folder / "model.py").write_text(source, encoding="utf-8")
     return folder / "model.py"
+
+
+def write_explainers(folder):
+    (folder / "f.py").write_text(EXPLAINERS_SOURCE)
+    return folder / "f.py"
+
+
+def wait_for(condition):
+    deadline = time.monotonic() + 90
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.02)
 
 
 def write_task(folder, names=("a", "b", "c"), *, labels=True, delay=0, name="loud"):

@@ -1,3 +1,5 @@
+import inspect
+
 import numpy as np
 import pytest
 
@@ -12,9 +14,9 @@ def example(name, needs):
 
 def test_the_pytorch_module_and_its_training_mode():
     model = example("pytorch_module", "torch")
-    assert not earmark.explain(model, noise(1), target="cat").flat
+    assert not earmark.explain(model, noise(1), target="bass").flat
     training = example("pytorch_module", "torch")
-    training.fn.__wrapped__.__globals__["network"].train()
+    inspect.unwrap(training.fn).__globals__["network"].train()
     with pytest.raises(earmark.EarmarkError, match="training mode"):
         earmark.explain(training, noise(1))
 

@@ -4,6 +4,19 @@ The public names are listed in `__init__.pyi`. Each is imported on first use, so
 and an explanation loads no pandas.
 """
 
+from typing import Any
+
 import lazy_loader
 
+from earmark.base import notebooks
+
 __getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
+
+
+def _overlay_png(result: Any) -> bytes:
+    from earmark.figures.printed_overlays import overlay_png
+
+    return overlay_png(result)
+
+
+notebooks.PICTURES["Explanation"] = _overlay_png

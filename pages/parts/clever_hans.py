@@ -4,8 +4,7 @@ import json
 
 import streamlit as st
 
-from earmark.base.folders import data_folder
-from earmark.study.stored import bundled_studies
+from earmark.for_pages import DEFAULT, bundled_studies, data_folder
 from pages.parts import studies
 from pages.parts.text import headline, remark
 
@@ -29,7 +28,7 @@ def introduce() -> None:
 def show_results() -> None:
     accuracy = _accuracy()
     for column, (name, title) in zip(st.columns(2), TWINS.items(), strict=True):
-        found = studies.rankings(studies.load(bundled_studies()[name])).comparison("auc").summary.loc["Default"]
+        found = studies.rankings(studies.load(bundled_studies()[name])).comparison("auc").summary.loc[DEFAULT.name]
         with column.container(border=True):
             st.markdown(f"**{title}** ({name})")
             with st.container(horizontal=True):

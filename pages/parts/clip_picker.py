@@ -5,11 +5,8 @@ from dataclasses import replace
 
 import streamlit as st
 
-from earmark.base import limits
-from earmark.reading.audio import recording_seconds
-from earmark.tasks.recording import Recording
-from earmark.views.view import View
-from pages.parts import link, offer, uploads
+from earmark.for_pages import Recording, View, limits, recording_seconds
+from pages.parts import link, served, uploads
 from pages.parts.text import alert, remark
 
 OF_THE_CLIP = ("target", "b_target", "hide", "start", "end", "listen")  # choices that end with the clip
@@ -24,7 +21,7 @@ def pick_clip() -> tuple[View, Recording] | None:
         st.segmented_control, "Source", "source", list(SOURCES), resets=OF_THE_CLIP, format_func=SOURCES.get,
         label_visibility="collapsed", width="stretch",
     )  # fmt: skip
-    tasks = offer.catalog().tasks
+    tasks = served.catalog().tasks
     if source == "own":
         if (recording := uploads.pick_upload(OF_THE_CLIP)) is None:
             return None

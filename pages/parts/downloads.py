@@ -6,11 +6,17 @@ from pathlib import PurePath
 
 import streamlit as st
 
-from earmark.export.overlays import OVERLAY_FORMATS, scenes_bytes, view_record
-from earmark.export.record import command_line, shareable_argument
-from earmark.figures.scene import Scene
-from earmark.views.view import View
-from pages.parts import marking, offer
+from earmark.for_pages import (
+    OVERLAY_FORMATS,
+    Scene,
+    View,
+    command_line,
+    explainer_spec,
+    scenes_bytes,
+    shareable_argument,
+    view_record,
+)
+from pages.parts import marking, served
 from pages.parts.computing import Choice
 
 NAMES = {"tex": "LaTeX"}
@@ -35,7 +41,7 @@ def export_menu(stem: str, kinds: Sequence[str], make: Callable[[str, str], byte
 def export_scene(
     scene: Scene, choice: Choice, *, all_six: bool = False, versus: View | None = None, label: str = "Export"
 ) -> None:
-    catalog, view = offer.catalog(), choice.view
+    catalog, view = served.catalog(), choice.view
     upload = _upload_options(choice) if choice.uploaded else None
     edited = marking.edited(choice.recording)
 
@@ -54,12 +60,13 @@ def export_scene(
 def _upload_options(choice: Choice) -> dict[str, object]:
     """What `earmark explain` needs to explain the uploaded files as the page did."""
     view, labels = choice.view, st.session_state.get("own_labels")
-    spec = offer.catalog().models[view.model or view.task]
+    spec = served.catalog().models[view.model or view.task]
     return {
         "model": shareable_argument(spec.name),
-        **{key: getattr(spec, key) for key in ("outputs", "sample_rate", "word")},
+        **{key: getattr(spec, key) for key in ("outputs", "sample_rate", "word", "pool", "output_name")},
         "labels": labels and labels.name,
-        "tier": labels and st.session_state.get("own_tier"),
-        **{key: getattr(choice.recording, key) for key in ("label", "event_seconds")},
+        **(st.session_state.get("own_answers", {}) if labels else {}),
+        **{key: getattr(choice.recording, key) for key in ("label", "event_seconds", "channel")},
         **view.model_dump(exclude={"task", "clip", "model"}),
+        "explainer": view.explainer and explainer_spec(served.catalog(), view.explainer),
     }

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import streamlit as st
 
-from earmark.base.errors import EarmarkError
+from earmark.for_pages import EarmarkError, Question
 from pages.parts import jobs, link
 from pages.parts.text import alert
 
@@ -23,6 +23,8 @@ def page(name: str) -> Iterator[None]:
     top = st.container()
     try:
         yield
+    except Question as question:
+        alert(question.problem)
     except EarmarkError as error:
         alert(error)
     # Drawn last, when the choices that the links carry are known.

@@ -7,13 +7,10 @@ from typing import Any
 
 import streamlit as st
 
+from earmark.for_pages import Stopped
 from pages.parts import memory
 
 POLL_SECONDS = 0.7
-
-
-class Stopped(Exception):
-    """Ends a job between two batches. The queries that it finished are kept."""
 
 
 class Job:

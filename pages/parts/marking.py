@@ -6,12 +6,15 @@ from pathlib import PurePath
 
 import streamlit as st
 
-from earmark.base.errors import EarmarkError
-from earmark.reading.audio import recording_seconds
-from earmark.reading.events import Event
-from earmark.reading.labels.files import audacity_labels, checked_events
-from earmark.tasks.recording import Recording
-from earmark.views.report import Report
+from earmark.for_pages import (
+    Assessment,
+    EarmarkError,
+    Event,
+    Recording,
+    audacity_labels,
+    recording_seconds,
+    within_recording,
+)
 from pages.parts.text import alert, remark
 
 
@@ -31,10 +34,10 @@ def edited(recording: Recording) -> bool:
     return any(events is recording.events for events in _marks().values())
 
 
-def mark(original: Recording, report: Report, span: Event) -> None:
+def mark(original: Recording, marked: Recording, assessment: Assessment, span: Event) -> None:
     """The new event joins the ground truth."""
-    label = original.label or (report.truth[0].label if report.truth else report.result.target_name)
-    _marks()[_key(original)] = [*(report.recording.events or []), replace(span, label=label)]
+    label = original.label or (assessment.truth[0].label if assessment.truth else assessment.result.target_name)
+    _marks()[_key(original)] = [*(marked.events or []), replace(span, label=label)]
 
 
 def edit_events(original: Recording) -> None:
@@ -47,9 +50,9 @@ def edit_events(original: Recording) -> None:
     edited = st.data_editor(table, num_rows="dynamic", hide_index=True, key=f"events_{hash((_key(original), *events))}")
     try:
         rows = enumerate(edited.dropna(subset=["start", "end"]).fillna("").itertuples(index=False), 1)
-        corrected = [Event(start, end, label, f"Row {number}") for number, (start, end, label) in rows]
-        if corrected != events:
-            _marks()[_key(original)] = checked_events({"": corrected}, [""], "", recording_seconds(original.source))
+        corrected = [Event(start, end, label, origin=f"Row {number}") for number, (start, end, label) in rows]
+        if [(e.start, e.end, e.label) for e in corrected] != [(e.start, e.end, e.label) for e in events]:
+            _marks()[_key(original)] = within_recording(corrected, recording_seconds(original.source))
             st.rerun()
     except EarmarkError as error:
         alert(error)

@@ -5,18 +5,26 @@ from pathlib import Path
 
 import streamlit as st
 
-from earmark.base import limits
-from earmark.base.errors import EarmarkError
-from earmark.methods.masks import MASKS
-from earmark.methods.method import DEFAULT, PAPER_SYSTEMS, Method
-from earmark.methods.samplings import SAMPLINGS, cell_name, find_sampling, parse_cell
-from earmark.methods.surrogates import SURROGATES
-from earmark.tasks.recording import Recording
-from earmark.views.view import View
-from pages.parts import computing, link, offer
+from earmark.for_pages import (
+    DEFAULT,
+    MASKS,
+    PAPER_SYSTEMS,
+    SAMPLINGS,
+    SURROGATES,
+    EarmarkError,
+    Method,
+    Recording,
+    View,
+    cell_name,
+    find_sampling,
+    limits,
+    parse_cell,
+)
+from pages.parts import computing, link, served
 from pages.parts.computing import Choice
+from pages.parts.text import plain
 
-SYSTEMS = {method.name: method for method in (DEFAULT, *PAPER_SYSTEMS)}
+PARTS = ("explainer", "mask", "sampling", "surrogate", "samples")
 ONE_CELL = "one percentage and window"
 FIRST_CELL = (30.0, 3)
 
@@ -31,10 +39,10 @@ def pick_method(
     with more:
         seed = link.number("Seed", f"{prefix}seed", 0, limits.SEED, 0)
     with model_place if model_first or not isinstance(recording.source, Path) else more:
-        own, models = f"The task's ({view.task})", list(offer.catalog().models)
+        own, models = f"The task's ({view.task})", list(served.catalog().models)
         model = link.optional_choice("Model", f"{prefix}model", models, own, resets=[f"{prefix}target"])
     view = view.using(method).model_copy(update={"seed": seed, "model": model})
-    recording = offer.catalog().for_model(recording, view)
+    recording = served.catalog().for_model(recording, view)
     queries = computing.queries_for(recording, model or view.task, seed)
     with more:
         usual_class = "The predicted class" if recording.true_class is None else "The true class"
@@ -43,16 +51,35 @@ def pick_method(
 
 
 def pick_system(prefix: str, current: Method) -> None:
-    def to_link(name: str) -> link.Changes:
-        return {f"{prefix}{part}": value for part, value in vars(SYSTEMS[name or DEFAULT.name]).items()}
+    own = [explainer.method for explainer in served.catalog().explainers.values()]
+    methods = {method.id: method for method in (DEFAULT, *PAPER_SYSTEMS, *own)}
 
-    shown = current.name if current.name in SYSTEMS else None
-    help = "Earmark's default, or one of the paper's six systems at 3000 samples."
-    st.pills("Method", list(SYSTEMS), help=help, **link.bound(f"{prefix}method", shown, to_link=to_link))
+    def to_link(chosen: str | None) -> link.Changes:
+        settings = dict.fromkeys(PARTS) | methods[chosen or DEFAULT.id].settings()
+        return {f"{prefix}{part}": value for part, value in settings.items()}
+
+    shown = current.id if current.id in methods else None
+    help = "Earmark's default, one of the paper's six systems at 3000 samples, or an explainer of your own."
+    bound = link.bound(f"{prefix}method", shown, to_link=to_link)
+    st.pills("Method", list(methods), format_func=lambda chosen: plain(methods[chosen].name), help=help, **bound)
 
 
 def _method(prefix: str, usual: Method, more: st.delta_generator.DeltaGenerator) -> Method:
     systems = st.container()
+    explainers = served.catalog().explainers
+    explainer = link.chosen(f"{prefix}explainer", list(explainers), None)
+    if explainer:
+        help = "What FF and the what-if hide with."
+        mask = link.choice(st.pills, "Mask", f"{prefix}mask", list(MASKS), explainers[explainer].mask, help=help)
+        method = replace(explainers[explainer].method, mask=mask)
+    else:
+        method = _sampled_method(prefix, usual, more)
+    with systems:
+        pick_system(prefix, method)
+    return method
+
+
+def _sampled_method(prefix: str, usual: Method, more: st.delta_generator.DeltaGenerator) -> Method:
     sampling, surrogate = _linked_sampling(f"{prefix}sampling"), link.get(f"{prefix}surrogate")
     if sampling or surrogate in SURROGATES:
         usual = Method.chosen(None, sampling, surrogate if surrogate in SURROGATES else None)
@@ -70,10 +97,8 @@ def _method(prefix: str, usual: Method, more: st.delta_generator.DeltaGenerator)
     )
     method = Method(mask, sampling or usual.sampling, surrogate)
     with more:
-        _pick_sampling(prefix, method.sampling)
+        _pick_sampling(prefix, str(method.sampling))
         samples = link.number("Samples", f"{prefix}samples", 1, limits.SAMPLES, None, placeholder="The usual number")
-    with systems:
-        pick_system(prefix, method)
     return replace(method, samples=samples)
 
 

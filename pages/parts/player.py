@@ -7,10 +7,7 @@ from typing import Any
 
 import streamlit as st
 
-from earmark.base.arrays import Waveform
-from earmark.figures.player import player_data, player_script, player_source
-from earmark.figures.scene import Scene
-from earmark.reading.events import Event
+from earmark.for_pages import Event, Scene, Waveform, player_data, player_script, player_source
 
 
 @cache

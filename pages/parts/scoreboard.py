@@ -1,59 +1,76 @@
 """One explanation's figures, each with a line of help."""
 
+from html import escape
+
 import streamlit as st
 
-from earmark.explaining.trust import Trust
-from earmark.scoring.assessment import FF_METRICS, format_metric, metric_name
-from earmark.views.report import Report
+from earmark.for_pages import FF_METRICS, Assessment, Control, Trust, format_metric, metric_help, metric_name
+from pages.parts.computing import Choice
+from pages.parts.text import remark
 
 CONTROL_HELP = {
     "loudness": "The AUC of plain loudness, which never asks the model. Matching it says little about the model.",
-    "random": "The AUC of one draw of random importance. It averages 0.5, and shows how far chance can stray.",
+    "random": "The mean AUC of a random ranking, and its standard deviation: how far chance strays on this clip.",
 }
 
 
-def metric_help(metric: str) -> str:
-    if metric == "auc":
-        return "The chance that a segment inside an event outranks one outside. 1 is perfect, and 0.5 is chance."
-    hidden = (
-        "as many top segments as the events touch" if metric == "ff_adapt" else f"the top {metric[3:]} % of segments"
-    )
-    return f"Faithfulness: how far the class's log-odds fall when {hidden} are hidden. Higher is better."
-
-
-def show_scores(report: Report, trust: Trust | None) -> None:
-    values, controls = report.assessment.values, report.assessment.controls
+def show_scores(assessment: Assessment, controls: dict[str, Control] | None, trust: Trust | None) -> None:
+    sampled = assessment.result.evidence is not None
     truth, steadiness = st.columns([3, 2])
     with truth.container(border=True, horizontal=True):
-        st.metric("AUC", format_metric("auc", values["auc"]), help=metric_help("auc"))
+        st.metric("AUC", format_metric("auc", assessment.values["auc"]), help=metric_help("auc"))
         for name, help in CONTROL_HELP.items():
-            st.metric(f"{name.title()} control", format_metric("auc", controls.get(name)), help=help)
-    with steadiness.container(border=True, horizontal=True):
-        stability = f"{trust.stability:.2f} {trust.verdict}" if trust and trust.stability is not None else "–"
-        st.metric(
-            "Stability", stability, help="Do two halves of the samples agree? The correlation of their importances."
+            st.metric(f"{name.title()} control", _control_text(controls, name, "auc"), help=help)
+    if sampled:
+        with steadiness.container(border=True, horizontal=True):
+            _show_trust(trust)
+    with st.container(border=True):
+        for metric, column in zip(FF_METRICS, st.columns(len(FF_METRICS)), strict=True):
+            with column.container(gap=None):
+                _show_ff(assessment, controls, metric)
+        remark(
+            "Under each FF: the same for the loudest segments and for random ones, which it should beat; and what the "
+            "model says with the top segments hidden."
         )
-        fit = format_metric("r2", trust.held_out_r2 if trust else None)
-        st.metric("Held-out fit", fit, help="R² of the surrogate, fitted on half of the samples, on the other half.")
-    with st.container(border=True, horizontal=True):
-        for metric in FF_METRICS:
-            st.metric(metric_name(metric), format_metric(metric, values[metric]), help=metric_help(metric))
 
 
-def verdict(report: Report) -> str:
+def _control_text(controls: dict[str, Control] | None, name: str, metric: str) -> str:
+    control = controls[name] if controls else Control()
+    mean = format_metric(metric, control.values.get(metric), brief=name == "random" or metric != "auc")
+    if metric not in control.spreads:
+        return mean
+    return f"{mean} ± {format_metric(metric, control.spreads[metric], brief=True)}"
+
+
+def _show_trust(trust: Trust | None) -> None:
+    stability = f"{trust.stability:.2f} {trust.verdict}" if trust and trust.stability is not None else "–"
+    st.metric("Stability", stability, help="Do two halves of the samples agree? The correlation of their importances.")
+    fit = format_metric("r2", trust.held_out_r2 if trust else None)
+    st.metric("Held-out fit", fit, help="R² of the surrogate, fitted on half of the samples, on the other half.")
+
+
+def _show_ff(assessment: Assessment, controls: dict[str, Control] | None, metric: str) -> None:
+    st.metric(metric_name(metric), format_metric(metric, assessment.values[metric]), help=metric_help(metric))
+    if assessment.values[metric] is None:
+        return
+    lines = [f"{name} {_control_text(controls, name, metric)}" for name in CONTROL_HELP]
+    lines.append(f"says “{assessment.class_after(metric)}”")
+    st.html(f'<p class="remark beside-ff">{"<br>".join(map(escape, lines))}</p>')
+
+
+def verdict(choice: Choice, assessment: Assessment) -> str:
     """One sentence on what the visitor sees."""
-    result, true = report.result, report.true_name
+    result, true = assessment.result, choice.recording.true_index(choice.queries)
     sure = result.probabilities[result.predicted]
-    sure = sure if result.predicted_name in result.classes else 1 - sure
-    known = (
-        ""
-        if true is None
-        else ", which is right"
-        if true == result.predicted_name
-        else f" (the true class is “{true}”)"
-    )
-    opening = f"The model says “{result.predicted_name}” with {sure:.1%} probability{known}"
+    if result.predicted_name not in result.classes:
+        sure = 1 - sure
+    opening = f"The model says “{result.predicted_name}” with {sure:.1%} probability"
+    if true is not None and result.classes[true] == result.predicted_name:
+        opening += ", which is right"
+    elif true is not None:
+        opening += f" (the true class is “{result.classes[true]}”)"
     if result.flat:
-        return f"{opening}, and hiding any part of the clip changes nothing."
+        return f"{opening}, and {result.method.name} gives every moment the same importance."
     meaning = "orange marks its evidence for" if result.signed else "purple marks what matters for"
-    return f"{opening}; {meaning} “{result.target_name}”{', and green the labelled events' if report.truth else ''}."
+    events = ", and green the labelled events" if assessment.truth else ""
+    return f"{opening}; {meaning} “{result.target_name}”{events}."

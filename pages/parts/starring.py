@@ -2,12 +2,20 @@
 
 import streamlit as st
 
-from earmark.base import limits
-from earmark.base.errors import EarmarkError
-from earmark.export.overlays import STAR_FORMATS, stars_bytes
-from earmark.views import stars
-from earmark.views.view import View
-from pages.parts import link, offer
+from earmark.for_pages import (
+    STAR_FORMATS,
+    EarmarkError,
+    View,
+    add_stars,
+    dump_stars,
+    limits,
+    parse_stars,
+    read_stars,
+    remove_star,
+    save_star,
+    stars_bytes,
+)
+from pages.parts import link, served
 from pages.parts.clip_picker import OF_THE_TASK
 from pages.parts.computing import Choice
 from pages.parts.downloads import export_menu
@@ -24,14 +32,14 @@ def star_menu(choice: Choice) -> None:
         return
     view = choice.view
     try:
-        note = stars.read_stars().get(view)
+        note = read_stars().get(view)
         with st.popover("Star" if note is None else "Starred", icon=":material/star:", key="star_menu"):
             with st.form(f"star_{hash(view)}", border=False):
                 text = st.text_area("Note", note or "", max_chars=limits.NOTE_CHARACTERS)
                 saved = st.form_submit_button("Save star", type="primary")
             removed = note is not None and st.button("Remove star")
         if saved or removed:
-            stars.save_star(view, text) if saved else stars.remove_star(view)
+            save_star(view, text) if saved else remove_star(view)
             st.rerun()
     except EarmarkError as error:  # a damaged file of stars must not take the page with it
         alert(error)
@@ -45,17 +53,17 @@ def open_button(view: View, key: str) -> None:
 
 
 def starred_set() -> None:
-    starred, catalog = stars.read_stars(), offer.catalog()
+    starred, catalog = read_stars(), served.catalog()
     with st.container(horizontal=True):
         if starred:
             here = {view: note for view, note in starred.items() if catalog.offers(view)}
             if here:
                 export_menu("starred", STAR_FORMATS, lambda name, width: stars_bytes(catalog, here, name, width))
-            st.download_button("Save the stars as a file", stars.dump_stars(starred), "stars.json", on_click="ignore")
+            st.download_button("Save the stars as a file", dump_stars(starred), "stars.json", on_click="ignore")
         with st.popover("Import stars"):
             file = st.file_uploader("A file of stars", type="json", max_upload_size=limits.SMALL_FILE_BYTES // 2**20)
     if file and st.session_state.get("imported_stars") != file.file_id:
-        stars.add_stars(stars.parse_stars(file.getvalue(), file.name))
+        add_stars(parse_stars(file.getvalue(), file.name))
         st.session_state.imported_stars = file.file_id
         st.rerun()
     if not starred:
@@ -70,5 +78,5 @@ def starred_set() -> None:
             else:
                 remark("Its task or clip is not loaded, so exports leave it out.")
             if st.button("Remove", key=f"remove_{hash(view)}"):
-                stars.remove_star(view)
+                remove_star(view)
                 st.rerun()

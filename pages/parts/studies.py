@@ -4,14 +4,19 @@ from pathlib import Path
 
 import streamlit as st
 
-from earmark.base import limits
-from earmark.base.errors import EarmarkError
-from earmark.methods.samplings import PAPER_SAMPLES
-from earmark.study.background import SCOPES, start_study, started_studies
-from earmark.study.folder import StudyFolder
-from earmark.study.rankings import Rankings
-from earmark.study.stored import Study, bundled_studies
-from pages.parts import link, memory, offer
+from earmark.for_pages import (
+    PAPER_SAMPLES,
+    SCOPES,
+    EarmarkError,
+    Rankings,
+    Study,
+    StudyFolder,
+    bundled_studies,
+    limits,
+    start_study,
+    started_studies,
+)
+from pages.parts import link, memory, served
 from pages.parts.text import alert, plain, remark
 
 OF_THE_STUDY = ("system", "common", "preset")
@@ -23,12 +28,12 @@ def pick_study() -> Study:
     folders: dict[str, Path] = {}
     finished = [folder for folder, status in started_studies().items() if status.finished]
     bundled = sorted(bundled_studies().values(), key=lambda folder: folder.name != "drums")
-    for folder in dict.fromkeys(path.resolve() for path in [*offer.named_studies(), *finished, *bundled]):
+    for folder in dict.fromkeys(path.resolve() for path in [*served.named_studies(), *finished, *bundled]):
         folders[folder.name if folder.name not in folders else f"{folder.name} ({len(folders) + 1})"] = folder
-    task = link.get("task") or (None if offer.named_studies() else next(iter(offer.catalog().tasks)))
+    task = link.get("task") or (None if served.named_studies() else next(iter(served.catalog().tasks)))
     matching = next((name for name, folder in folders.items() if _task_of(folder) == task), None)
     with st.sidebar:
-        if unstudied := link.get("study") is None and matching is None and task in offer.catalog().tasks:
+        if unstudied := link.get("study") is None and matching is None and task in served.catalog().tasks:
             alert(f"The task {task!r} has no study yet. Start one under Run a study.", "info")
         name = link.choice(st.selectbox, "Study", "study", list(folders), matching, resets=OF_THE_STUDY)
         if unstudied:
@@ -65,7 +70,7 @@ def _task_of(folder: Path) -> str | None:
 
 
 def _study_starter() -> None:
-    tasks = offer.catalog().tasks
+    tasks = served.catalog().tasks
     with st.expander("Run a study"):
         current = link.get("task")
         task = tasks[st.selectbox("Task to study", list(tasks), list(tasks).index(current) if current in tasks else 0)]
@@ -75,7 +80,7 @@ def _study_starter() -> None:
         if st.button(
             "Start", type="primary", help="It runs on even if you close this tab. Starting it again resumes it."
         ):
-            start_study(task, scope, clips, samples)
+            start_study(task, scope, clips, samples, served.catalog().explainer_specs)
     running = {folder for folder, status in started_studies().items() if status.running}
     st.fragment(_show_started, run_every=1.5 if running else None)(running)
 

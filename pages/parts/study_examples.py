@@ -7,17 +7,22 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from earmark.base.errors import EarmarkError
-from earmark.figures.scene import Scene, Track
-from earmark.methods.method import Method
-from earmark.methods.surrogates import SURROGATES
-from earmark.scoring.assessment import METRICS, metric_name
-from earmark.study.runner import recording_digest
-from earmark.study.stored import Study
-from earmark.views.view import View
-from pages.parts import computing, memory, offer
+from earmark.for_pages import (
+    METRICS,
+    EarmarkError,
+    Method,
+    Scene,
+    Study,
+    Track,
+    View,
+    is_signed,
+    metric_digits,
+    metric_help,
+    metric_name,
+    recording_digest,
+)
+from pages.parts import computing, memory, served
 from pages.parts.player import player
-from pages.parts.scoreboard import metric_help
 from pages.parts.starring import open_button
 from pages.parts.text import remark
 
@@ -26,10 +31,14 @@ MOST_SHOWN = 12
 
 def live_view(study: Study, method: Method, clip: str) -> View | None:
     """The view that recomputes this row; None unless the very model and clip of the study are loaded."""
-    catalog, manifest = offer.catalog(), study.manifest
+    catalog, manifest = served.catalog(), study.manifest
     view = View(task=manifest.task, clip=clip, seed=manifest.plan.seed).using(method)
     with contextlib.suppress(EarmarkError):
-        if catalog.offers(view) and offer.model(view.task).digest == manifest.model_digest:
+        if (
+            catalog.offers(view)
+            and catalog.explainer(view).method.key == method.key
+            and served.model(view.task).digest == manifest.model_digest
+        ):
             digest = memory.remembered(("digest", view.task, clip), lambda: recording_digest(catalog.recording(view)))
             return view if digest == manifest.clips[clip] else None
     return None
@@ -46,14 +55,17 @@ def show_overlays(study: Study, method: Method, table: pd.DataFrame, ff: str) ->
             "" if row["recognised"] else f", misclassified as “{row['predicted_name']}”"
         )
         values = {metric: None if pd.isna(row[metric]) else row[metric] for metric in ("auc", ff)}
-        track = Track(title, stored["importance"][clip], SURROGATES[method.surrogate].signed, values)
+        track = Track(title, stored["importance"][clip], is_signed(method, stored["importance"][clip]), values)
         scene = Scene(clip, stored["edges"][clip].astype(float), [track])
         with column.container(border=True):
             if view := live_view(study, method, clip):
-                recording = offer.catalog().recording(view)
+                recording = served.catalog().recording(view)
                 audio = computing.queries_for(recording, view.task, view.seed).clip
                 scene = replace(
-                    scene, clip=audio, events=recording.events or [], truth=recording.truth(row["target_name"]) or []
+                    scene,
+                    clip=audio,
+                    events=recording.events or [],
+                    truth=recording.truth(row["target_name"], study.manifest.classes) or [],
                 )
                 views.append(view)
             player(scene, f"example_{place}", compact=True)
@@ -74,7 +86,7 @@ def clip_table(table: pd.DataFrame, key: str | None = None) -> list[str]:
         "predicted_name": "predicted",
         **{
             metric: st.column_config.NumberColumn(
-                metric_name(metric), help=metric_help(metric), format="%.3f" if metric == "auc" else "%.2f"
+                metric_name(metric), help=metric_help(metric), format=f"%.{metric_digits(metric)}f"
             )
             for metric in METRICS
         },

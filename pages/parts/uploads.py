@@ -7,16 +7,31 @@ from typing import Any
 import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
-from earmark.base import limits
-from earmark.base.errors import EarmarkError
-from earmark.base.storage import within_limit
-from earmark.reading.audio import READERS, recording_seconds
-from earmark.reading.labels import Labels
-from earmark.reading.labels.files import SUFFIXES, events_for, parse_labels
-from earmark.reading.labels.tiers import SeveralTiers
-from earmark.tasks.recording import Recording
+from earmark.for_pages import (
+    READERS,
+    SUFFIXES,
+    EarmarkError,
+    LabelOptions,
+    Labels,
+    Question,
+    Recording,
+    events_for,
+    limits,
+    parse_labels,
+    recording_channels,
+    recording_seconds,
+    within_limit,
+)
 from pages.parts import link
 from pages.parts.text import remark
+
+QUESTIONS = {
+    "tier": "Tier",
+    "encoding": "Encoding",
+    "label_column": "Label column",
+    "clip_column": "Clip column",
+    "present_column": "Column that says an event is there",
+}
 
 
 def pick_upload(resets: tuple[str, ...]) -> Recording | None:
@@ -27,7 +42,7 @@ def pick_upload(resets: tuple[str, ...]) -> Recording | None:
         return None
     megabytes = limits.LABEL_BYTES // 2**20
     _keep(st.file_uploader, "Labels (optional)", "labels", (), type=list(SUFFIXES), max_upload_size=megabytes)
-    recording, file = Recording(audio.name, audio), st.session_state.get("own_labels")
+    recording, file = Recording(audio.name, audio, channel=_pick_channel(audio)), st.session_state.get("own_labels")
     if file is None:
         help = "Without labels, FF-adapt hides this much of the clip."
         seconds = st.number_input("Typical event duration (s)", 0.01, float(limits.CLIP_SECONDS), None, help=help)
@@ -36,7 +51,7 @@ def pick_upload(resets: tuple[str, ...]) -> Recording | None:
     if st.button("Drop the labels"):
         del st.session_state.own_labels
         st.rerun()
-    events = events_for(_labels(file), file.name, audio.name, recording_seconds(audio))
+    events = events_for(_labels(file, audio.name), file.name, audio.name, recording_seconds(audio))
     names = list(dict.fromkeys(event.label for event in events))
     label = st.selectbox("Ground truth", names, key="own_label", persist_state="session") if len(names) > 1 else None
     return replace(recording, events=events, label=label)
@@ -52,22 +67,40 @@ def _keep(widget: Callable[..., Any], label: str, what: str, resets: tuple[str, 
     widget(label, key=label, on_change=keep, **extra)
 
 
-def _labels(file: UploadedFile) -> Labels:
-    if isinstance(labels := _parsed(file, None), SeveralTiers):
-        labels = _parsed(file, st.selectbox("Tier", labels.tiers, key="own_tier", persist_state="session"))
+def _pick_channel(audio: UploadedFile) -> str | None:
+    channels = recording_channels(audio)
+    if channels == 1:
+        return None
+    choices = [*map(str, range(channels)), "mean"]
+    help = "0 is the left one. Unless you choose, the channels are averaged, provided that they do not cancel."
+    key = f"own_channel_{audio.file_id}"
+    return st.selectbox("Channel", choices, None, key=key, placeholder="All", help=help, persist_state="session")
+
+
+def _labels(file: UploadedFile, recording: str) -> Labels:
+    """Each question that the file raises gets a list to answer it with."""
+    answers: dict[str, str] = {}
+    while isinstance(labels := _parsed(file, recording, LabelOptions(**answers)), Question):
+        key = f"own_{labels.option}_{file.file_id}"
+        show = labels.choices.__getitem__
+        answer = st.selectbox(QUESTIONS[labels.option], labels.choices, None, show, key, persist_state="session")
+        if answer is None or labels.option in answers:
+            raise EarmarkError(f"{labels.problem} Choose under “{QUESTIONS[labels.option]}”, on the left.")
+        answers[labels.option] = answer
+    st.session_state.own_answers = answers
     if isinstance(labels, EarmarkError):
         raise labels
     return labels
 
 
-def _parsed(file: UploadedFile, tier: str | None) -> Labels | EarmarkError:
-    if st.session_state.get("own_parsed", (None,))[0] != file.file_id:
-        st.session_state.own_parsed = (file.file_id, {})
-    if tier not in (parsed := st.session_state.own_parsed[1]):
+def _parsed(file: UploadedFile, recording: str, options: LabelOptions) -> Labels | EarmarkError:
+    if st.session_state.get("own_parsed", (None,))[0] != (file.file_id, recording):
+        st.session_state.own_parsed = ((file.file_id, recording), {})
+    parsed = st.session_state.own_parsed[1]
+    if options not in parsed:
         try:
-            parsed[tier] = parse_labels(
-                within_limit(file.getvalue(), file.name, limits.LABEL_BYTES), file.name, tier=tier
-            )
+            data = within_limit(file.getvalue(), file.name, limits.LABEL_BYTES)
+            parsed[options] = parse_labels(data, file.name, options, [recording])
         except EarmarkError as error:
-            parsed[tier] = error
-    return parsed[tier]
+            parsed[options] = error
+    return parsed[options]

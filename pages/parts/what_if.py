@@ -4,10 +4,7 @@ import re
 
 import streamlit as st
 
-from earmark.base.arrays import Floats, Waveform, sigmoid
-from earmark.explaining.explanation import Explanation
-from earmark.reading.events import Event, merged
-from earmark.scoring.listening import top_audio, what_if_audio
+from earmark.for_pages import Event, Explanation, Floats, Waveform, merged, sigmoid, top_audio, what_if_audio
 from pages.parts import link, memory
 from pages.parts.computing import Choice
 from pages.parts.text import headline

@@ -58,7 +58,7 @@ def test_another_surrogate_asks_only_for_its_faithfulness(visit, tmp_path):
         before = len(asked())
         press(page, "rf")
         expect(page.locator(".heading")).to_contain_text("RF-noise")
-    assert before > 1000 and len(asked()) - before <= 2 * 20  # two curves over 20 segments
+    assert before > 1000 and len(asked()) - before <= 2 * 20  # two curves over 20 segments; the controls are shared
 
 
 def test_further_settings_and_all_six(app, visit):
@@ -180,6 +180,23 @@ def test_an_upload_with_labels_and_an_excerpt_stays_private(app, visit, tmp_path
     go(page, "Explore")
     expect(page.locator(".player .name")).to_have_text(f"{AWKWARD}.wav")
     assert "音" not in visit(page.url).locator("body").inner_text()
+
+
+def test_unclear_files_are_asked_about_and_an_answer_can_be_changed(app, visit, tmp_path):
+    audio = noise(2, level=0.002)
+    audio[8000:16000] *= 100
+    (tmp_path / "labels.csv").write_bytes("start,end,who,what\n0.5,1,私,せき\n".encode("shift_jis"))
+    page = visit(app.url("explore?source=own"))
+    upload(page, "Recording", write_wav(tmp_path / "a.wav", [audio, -audio]))
+    expect(page.locator(".alert.error")).to_contain_text("cancel each other")
+    select(page, "Channel", "1")
+    upload(page, "Labels", tmp_path / "labels.csv")
+    expect(page.locator(".alert.error")).to_contain_text("Choose under “Encoding”")
+    select(page, "Encoding", "shift_jis: 私 せき")
+    for column, label in (("who", "私"), ("what", "せき")):
+        select(page, "Label column", column)
+        expect(page.locator(".event.marked")).to_have_text(label)
+    expect(metric(page, "AUC")).to_have_text("1.000")
 
 
 def test_a_bad_upload_gets_a_message(app, visit, tmp_path):

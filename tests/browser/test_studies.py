@@ -9,6 +9,7 @@ from benchmarks.driver import serving, settle
 from earmark.study.background import started_studies
 from earmark.study.findings import findings
 from earmark.study.rankings import Rankings
+from earmark.study.sentences import rankings_headline
 from tests.browser.actions import click_point, enter, go, metric, press, select
 from tests.helpers import AWKWARD, QUICK, write_task
 
@@ -16,7 +17,7 @@ from tests.helpers import AWKWARD, QUICK, write_task
 def test_rankings_follow_the_choices(app, visit):
     page, study = visit(app.url("rankings?study=drums")), earmark.load_study("drums")
     bars = page.locator(".st-key-bars_False .bartext")
-    expect(page.locator(".headline")).to_have_text(Rankings(study).headline("ff_20"))
+    expect(page.locator(".headline")).to_have_text(rankings_headline(Rankings(study), "ff_20"))
     expect(page.locator(".st-key-bars_True")).to_contain_text("Loudness (control)")
     expect(page.locator("table strong")).to_have_text([finding.verdict for finding in findings(Rankings(study))])
     press(page, "any X")

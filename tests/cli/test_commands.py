@@ -41,7 +41,7 @@ def test_an_excerpt_stays_on_the_recordings_clock(tmp_path):
 def test_a_real_recording(real_data):
     recording = sorted((real_data / "recordings/cough/test/cough").glob("*.flac"))[0]
     printed = run("explain", recording, "--model", "cough", "--labels", recording.with_suffix(".txt")).stdout
-    assert "the model says “cough”" in printed and "loudness control AUC" in printed
+    assert "the model says “cough”" in printed and "loudness control" in printed
 
 
 @pytest.mark.parametrize(

@@ -77,3 +77,10 @@ def test_the_keyword_task_hears_the_word_and_only_there(real_data):
     assert present > 2 and absent < -10
     with pytest.raises(earmark.EarmarkError, match="--word"):
         earmark.load_model(task.model.name)
+
+
+def test_a_stated_head_wins_over_the_guess_and_a_downloads_leftovers_are_no_matter(tmp_path):
+    spec, _ = ast(tmp_path, ["Speech", *map(str, range(526))], problem_type="single_label_classification")
+    for leftover in (".cache", ".git", "runs.old"):
+        (tmp_path / leftover).mkdir()
+    assert earmark.load_model(spec).outputs == "logits"

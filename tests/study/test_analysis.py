@@ -4,12 +4,13 @@ import pytest
 from scipy import stats
 
 import earmark
-from earmark.scoring.assessment import METRICS
+from earmark.scoring.metrics import METRICS
 from earmark.study import picks, published
 from earmark.study.bootstrap import compare
 from earmark.study.findings import findings
 from earmark.study.grid import grid_headline, grid_means
 from earmark.study.rankings import Rankings, agreement_with_auc
+from earmark.study.sentences import rankings_headline
 from tests.helpers import QUICK, write_task
 
 
@@ -19,7 +20,7 @@ def test_intervals_agree_with_scipy_and_differences_are_paired():
     found = compare(pd.DataFrame({"a": base, "b": base - 0.01, "c": base + rng.permutation(np.linspace(-1, 1, 80))}))
     oracle = stats.bootstrap([base], np.mean, method="percentile", rng=rng).confidence_interval
     assert found.summary.loc["a", ["low", "high"]].tolist() == pytest.approx(list(oracle), abs=0.03)
-    assert not found.within_noise("a", "b") and found.within_noise("a", "c")
+    assert found.beats("a", "b") and not found.beats("a", "c") and not found.beats("c", "a")
     assert found.summary["first"].tolist() == pytest.approx([0.5, 0, 0.5], abs=0.07)
 
 
@@ -40,8 +41,9 @@ def test_rankings_and_grid_agree_with_the_plain_table():
     assert grid_means(study, "ff_5").loc[("lr", "noise"), "p30w5"] == pytest.approx(
         rows.query("sampling == 'p30w5'")["ff_5"].mean()
     )
-    rankings.comparisons.pop("ff_20")  # so that it comes from the stored curves, as any other X does
-    np.testing.assert_allclose(rankings.comparison("ff_20").summary["mean"], rankings.means["ff_20"], rtol=1e-5)
+    curves = study.ff_curves(study.systems["LR-noise"])  # any other X comes from these
+    assert curves[20].mean() == pytest.approx(rankings.means["ff_20"]["LR-noise"], rel=1e-5)
+    assert curves[37].mean() == pytest.approx(rankings.summary("ff_37")["mean"]["LR-noise"])
 
 
 def test_findings_follow_the_data_either_way():
@@ -53,15 +55,15 @@ def test_findings_follow_the_data_either_way():
 
 
 def test_the_headline_says_when_loudness_does_as_well():
-    cough, drums = (Rankings(earmark.load_study(name)).headline("ff_20") for name in ("cough", "drums"))
-    assert "loudness" in cough and "loudness" not in drums
+    cough, drums = (rankings_headline(Rankings(earmark.load_study(name)), "ff_20") for name in ("cough", "drums"))
+    assert "than Loudness (control), at 0.991" in cough and "Default is best at finding the labelled" in drums
 
 
 def test_presets():
     table = pd.DataFrame(
         {"auc": np.arange(20.0), "ff_20": np.r_[30, np.arange(1.0, 19), -5]}, [f"c{i}" for i in range(20)]
     )
-    firsts = {preset: picks.pick(table, preset, "ff_20")[0] for preset in picks.PRESETS}
+    firsts = {preset: picks.pick_clips(table, preset, "ff_20")[0] for preset in picks.PRESETS}
     assert firsts == {
         "Paper's six": "c19",
         "Best": "c18",
@@ -70,13 +72,13 @@ def test_presets():
         "High AUC, low FF": "c19",
         "Low AUC, high FF": "c0",
     }
-    assert picks.pick(table, "Paper's six", "ff_20")[3:] == ["c0", "c1", "c2"]
+    assert picks.pick_clips(table, "Paper's six", "ff_20")[3:] == ["c0", "c1", "c2"]
 
 
 def test_one_clip_without_ground_truth(tmp_path):
     study = earmark.run_study(write_task(tmp_path, "a", labels=False), tmp_path / "out", **QUICK)
     rankings = Rankings(study)
-    assert rankings.defined == list(METRICS[1:-1]) and "no AUC" in rankings.headline("ff_20")
+    assert rankings.defined == list(METRICS[1:-1]) and "no AUC" in rankings_headline(rankings, "ff_20")
     assert {finding.verdict for finding in findings(rankings)} == {"Not tested"}
     assert "no AUC" in grid_headline(grid_means(study, "auc"), "auc")
-    assert picks.pick(rankings.by_system["Default"], "Best", "ff_20") == ["a"]
+    assert picks.pick_clips(rankings.by_system["Default"], "Best", "ff_20") == ["a"]

@@ -2,9 +2,11 @@ import numpy as np
 import pytest
 
 import earmark
+from earmark.explaining.explainers import SurrogateExplainer
+from earmark.explaining.queries import Queries
+from earmark.study.manifest import recording_digest
 from earmark.study.plan import make_plan
-from earmark.study.runner import recording_digest
-from earmark.study.worker import clip_rows
+from earmark.study.rows import ClipRows
 from tests.helpers import ROOT
 
 
@@ -26,7 +28,9 @@ def test_bundled_rows_can_be_recomputed(name, clip, sampling):
         study.manifest.clips[recording.name],
     )
     plan = make_plan(samplings=[sampling])
-    for method, row in zip(plan.methods, clip_rows(model, recording, plan), strict=True):
+    rows = ClipRows(Queries(model, recording.clip(model)), recording)
+    for method in plan.methods:
+        row = rows.method_row(SurrogateExplainer(method), [])
         stored = study.details(method, ["importance", "auc", "ff_20"]).loc[recording.name]
         # Another processor rounds scores differently, and a forest then breaks a few ties differently.
         forest = method.surrogate == "rf"

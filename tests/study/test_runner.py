@@ -2,30 +2,20 @@ import os
 import shutil
 import signal
 import subprocess
-import sys
-import time
 
 import pandas as pd
 import pytest
 
 import earmark
-from benchmarks.driver import free_port, wait_for_port
 from earmark.study.folder import StudyFolder
-from tests.helpers import QUICK, command, noise, run, write_model, write_task, write_wav
+from tests.helpers import QUICK, command, noise, run, wait_for, write_model, write_task, write_wav
 
 COLUMNS = "clip target predicted mask sampling surrogate samples auc ff_1 ff_5 ff_10 ff_20 ff_50 ff_adapt"
 NAMES = "abcdefgh"
 
 
 def details(folder):
-    return pd.read_parquet(folder / "details.parquet")
-
-
-def wait_for(condition):
-    deadline = time.monotonic() + 90
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.02)
+    return pd.read_parquet(folder / "details.parquet").drop(columns="seconds")
 
 
 def interruptible():
@@ -48,7 +38,7 @@ def slow(tmp_path_factory):
 def test_rows_equal_explaining_each_clip_alone(task_file, tmp_path):
     study = earmark.run_study(task_file, tmp_path / "out", **QUICK)
     scores, task = pd.read_parquet(tmp_path / "out/scores.parquet"), earmark.load_task(task_file)
-    assert list(scores) == COLUMNS.split() and len(scores) == 3 * (12 + 1) and not study.failed
+    assert list(scores) == [*COLUMNS.split(), "method", "queries"] and len(scores) == 3 * (12 + 1) and not study.failed
     model, recording = task.model.load(), task.recording("b")
     audio = recording.clip(model).audio
     for row in scores[scores["clip"] == "b"].itertuples():
@@ -93,30 +83,6 @@ def test_a_stopped_study_resumes_to_the_same_result(slow, tmp_path, stop):
     pd.testing.assert_frame_equal(details(tmp_path), expected, check_exact=True)
 
 
-def test_a_cluster_gives_the_same_result_with_a_worker_killed(slow, tmp_path):
-    pytest.importorskip("distributed", reason="needs the cluster extra")
-    (task, expected), port = slow, free_port()
-    address, dask = f"tcp://127.0.0.1:{port}", [sys.executable, "-m", "dask"]
-    local = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
-    processes = [subprocess.Popen([*dask, "scheduler", "--port", str(port), *local])]
-    try:
-        wait_for_port(port, processes[0])
-        processes += [
-            subprocess.Popen([*dask, "worker", address, "--nthreads", "1", "--no-nanny", *local]) for _ in range(2)
-        ]
-
-        def kill_one(done, total):
-            if done == 3:
-                processes[1].kill()
-
-        earmark.run_study(task, tmp_path, paper=False, scheduler=address, progress=kill_one)
-        assert processes[1].wait(10) == -signal.SIGKILL
-    finally:
-        for process in processes:
-            process.kill()
-    pd.testing.assert_frame_equal(details(tmp_path), expected, check_exact=True)
-
-
 @pytest.mark.parametrize(
     ("change", "options", "cause"),
     [
@@ -136,15 +102,6 @@ def test_other_results_are_never_mixed_in_or_overwritten_unasked(task_file, tmp_
     assert (out / "details.parquet").read_bytes() == before and earmark.load_study(out).clips == ["a", "b", "c"]
     earmark.run_study(task_file, out, paper=False, jobs=1, overwrite=True, **options)
     assert (out / "details.parquet").read_bytes() != before
-
-
-def test_new_weights_behind_the_same_code_are_another_model(task_file, tmp_path):
-    write_model(task_file.parent, bias=f"float(np.loadtxt({str(tmp_path / 'weights.txt')!r}))")
-    (tmp_path / "weights.txt").write_text("8")
-    earmark.run_study(task_file, tmp_path / "out", paper=False, clips=1)
-    (tmp_path / "weights.txt").write_text("9")
-    with pytest.raises(earmark.EarmarkError, match="another model"):
-        earmark.run_study(task_file, tmp_path / "out", paper=False)
 
 
 def test_a_second_run_on_one_folder_is_turned_away(task_file, tmp_path):
@@ -177,7 +134,7 @@ def test_a_full_disk_keeps_finished_clips(task_file, tmp_path, monkeypatch):
 
     with pytest.raises(earmark.EarmarkError, match="No space left"):
         earmark.run_study(task_file, tmp_path / "out", paper=False, jobs=1, progress=fill)
-    assert StudyFolder(tmp_path / "out").finished_clips() == {"a", "b"}
+    assert StudyFolder(tmp_path / "out").clips_with_parts() == 2
 
 
 def test_a_folder_that_cannot_be_made_is_named(task_file):

@@ -1,6 +1,7 @@
 """Array types, and the few numeric helpers that several modules share."""
 
 import zlib
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,6 +10,18 @@ Waveform = NDArray[np.float32]
 Floats = NDArray[np.float64]
 Flags = NDArray[np.bool_]
 Integers = NDArray[np.int64]
+
+
+def as_array(values: Any) -> np.ndarray:
+    """`np.asarray` that also takes PyTorch tensors on any device, of any precision, and lists of them."""
+    if hasattr(values, "detach"):
+        tensor = values.detach().cpu()
+        if tensor.is_floating_point() and tensor.element_size() < 4:
+            tensor = tensor.float()  # NumPy has no bfloat16
+        return np.asarray(tensor.numpy())
+    if isinstance(values, list | tuple) and values and hasattr(values[0], "detach"):
+        return np.array([as_array(value) for value in values])
+    return np.asarray(values)
 
 
 def random_stream(seed: int, *purpose: object) -> np.random.Generator:
@@ -27,6 +40,12 @@ def log_sum_of_others(logs: Floats) -> Floats:
     before = np.logaddexp.accumulate(np.concatenate([nothing, logs[..., :-1]], axis=-1), axis=-1)
     after = np.logaddexp.accumulate(np.concatenate([nothing, logs[..., :0:-1]], axis=-1), axis=-1)
     return np.logaddexp(before, after[..., ::-1])
+
+
+def without_rounding_noise(values: Floats) -> Floats:
+    """Make values equal that differ only by rounding, which would otherwise decide their ranks."""
+    scale = 2.0 ** np.ceil(np.log2(np.abs(values).max() or 1.0))
+    return np.round(values / scale * 2**34) / 2**34 * scale + 0.0  # adding 0 turns -0 into 0
 
 
 def sigmoid(log_odds: Floats) -> Floats:

@@ -1,12 +1,14 @@
-"""Reading users' text files, and writing files so that a failure never damages an earlier one."""
+"""Reading files within a limit, and writing them so that a failure never damages an earlier one."""
 
 import os
 import uuid
 from pathlib import Path
-
-import charset_normalizer
+from typing import TYPE_CHECKING
 
 from earmark.base.errors import EarmarkError
+
+if TYPE_CHECKING:
+    from pydantic import ValidationError
 
 
 def read_bytes(path: Path, limit: int) -> bytes:
@@ -23,13 +25,15 @@ def within_limit(data: bytes, name: str, limit: int) -> bytes:
     return data
 
 
-def decode_text(data: bytes, name: str) -> str:
-    # Short files give detection little to go on, so it chooses only among what editors and spreadsheets write.
-    matches = charset_normalizer.from_bytes(data, cp_isolation=["utf_8", "cp1252", "utf_16", "utf_32"], threshold=1)
-    match = min(matches, key=lambda match: "utf_8" not in match.could_be_from_charset, default=None)
-    if match is None:
-        raise EarmarkError(f"{name} is not a text file in UTF-8, UTF-16 or Windows-1252. Save it as UTF-8.")
-    return str(match)
+def first_problem(error: "ValidationError") -> str:
+    """What is wrong with a stored file's content, in a few words."""
+    problem = error.errors()[0]
+    key = ".".join(map(str, problem["loc"]))
+    if problem["type"] == "missing":
+        return f"`{key}` is missing"
+    if problem["type"] == "extra_forbidden":
+        return f"`{key}` is not a known key"
+    return f"`{key}`: {problem['msg']}" if key else problem["msg"]
 
 
 def write_atomically(path: Path, data: bytes) -> None:

@@ -23,6 +23,7 @@ def overlay(
     task: options.TaskFiles = None,
     model: Annotated[str | None, Option(help="Use a bundled model, or another task's.")] = None,
     target: options.Target = None,
+    explainer: options.Explainer = None,
     mask: options.Mask = None,
     sampling: options.Sampling = None,
     surrogate: options.Surrogate = None,
@@ -37,27 +38,40 @@ def overlay(
     """One clip of a task, as .pdf, .svg, .png, .mp4, .html, .csv or .tex."""
     from pydantic import ValidationError
 
-    from earmark.base.storage import write_atomically
+    from earmark.base.storage import first_problem, write_atomically
+    from earmark.explaining.one_clip import choose_explainer
+    from earmark.explaining.own_explainer import Explainer
     from earmark.export.overlays import OVERLAY_FORMATS, scenes_bytes, view_record, view_scene
     from earmark.export.record import file_kind
-    from earmark.methods.method import Method
-    from earmark.tasks.task_file import first_problem
     from earmark.views.catalog import Catalog
     from earmark.views.view import View
 
+    explainers: list[Explainer] = []
+
     def viewed(**given: Any) -> View:
-        method = Method.chosen(*(given.pop(part, None) for part in ("mask", "sampling", "surrogate")))
+        parts = [given.pop(part, None) for part in ("explainer", "mask", "sampling", "surrogate")]
+        chosen = choose_explainer(*parts, samples=None)  # type: ignore[misc]
+        if isinstance(chosen, Explainer):
+            explainers.append(chosen)
         place = {"task": task_name, "clip": clip, "start": start, "end": end}
         try:
-            return View.model_validate(place | vars(method) | given)
+            return View.model_validate(place | chosen.method.settings() | given)
         except ValidationError as error:
             raise EarmarkError(f"{first_problem(error)}.") from error
 
     file_kind(out, OVERLAY_FORMATS)
     view = viewed(
-        model=model, target=target, mask=mask, sampling=sampling, surrogate=surrogate, samples=samples, seed=seed
+        model=model,
+        target=target,
+        explainer=explainer,
+        mask=mask,
+        sampling=sampling,
+        surrogate=surrogate,
+        samples=samples,
+        seed=seed,
     )
-    catalog, other = Catalog(task or []), viewed(**dict(parse_qsl(versus, keep_blank_values=True))) if versus else None
+    other = viewed(**dict(parse_qsl(versus, keep_blank_values=True))) if versus else None
+    catalog = Catalog(task or [], explainers)
     scene = view_scene(catalog, view, all_six=all_six, versus=other)
     record = view_record(catalog, view, out.name, width, all_six=all_six, versus=other)
     write_atomically(out, scenes_bytes([scene], out, width, record))
@@ -68,12 +82,13 @@ def stars(
     out: Out,
     stars: Annotated[Path | None, Option(help="An exported file of stars. [default: your own]")] = None,
     task: options.TaskFiles = None,
+    explainer: options.Explainers = None,
     width: options.Width = "two",
 ) -> None:
     """The starred examples, as .pdf, .svg, .png, .html, .csv or .tex."""
     from earmark.export.overlays import export_stars
 
-    export_stars(out, stars=stars, tasks=task or [], width=width)
+    export_stars(out, stars=stars, tasks=task or [], explainers=explainer or [], width=width)
 
 
 @app.command()

@@ -20,19 +20,34 @@ def init(
     outputs: options.Outputs = None,
     sample_rate: options.SampleRate = None,
     word: options.Word = None,
+    pool: options.Pool = None,
+    output_name: options.OutputName = None,
+    channel: options.Channel = None,
+    tier: options.Tier = None,
+    label_column: options.LabelColumn = None,
+    clip_column: options.ClipColumn = None,
+    present_column: options.PresentColumn = None,
+    encoding: options.Encoding = None,
 ) -> None:
     """Write a starting task file for a folder."""
     from earmark.export.record import command_line
     from earmark.models.spec import ModelSpec
+    from earmark.reading.labels import LabelOptions
     from earmark.tasks.starter import start_task
     from earmark.tasks.task import load_task
 
-    spec = ModelSpec(model, outputs, sample_rate, word=word)
+    spec = ModelSpec(model, outputs, sample_rate, word=word, pool=pool, output_name=output_name)
     spec.load()
-    start_task(folder, out, spec, labels=labels, label=label, target=target)
-    task = load_task(out)
+    answers = LabelOptions(label, tier, label_column, clip_column, present_column, encoding)
+    start_task(folder, out, spec, labels, {**vars(answers), "target": target, "channel": channel})
+    try:
+        task = load_task(out)
+        clips = task.clips
+    except EarmarkError:
+        out.unlink()  # so that the command can be given again, with the answer
+        raise
     source = f"labels from {task.file.labels}" if task.file.labels else "no labels"
-    print(f"Wrote {out}: {len(task.clips)} clips, {source}.")
+    print(f"Wrote {out}: {len(clips)} clips, {source}.")
     for sentence in task.unmatched:
         print(sentence, file=sys.stderr)
     print("Next:", command_line("app", task=out))

@@ -9,6 +9,18 @@ ModelName = Annotated[str, Option("--model", help="A bundled name, FILE.onnx, FI
 Outputs = Annotated[str | None, Option(help="logits, log-odds or probabilities, if the model does not say.")]
 SampleRate = Annotated[int | None, Option(help="The model's rate in Hz, if it does not say.")]
 Word = Annotated[str | None, Option(help="The word to spot with a speech recogniser.")]
+Pool = Annotated[str | None, Option(help="mean or max, for a model that scores each frame.")]
+OutputName = Annotated[str | None, Option(help="The output that holds the scores, if the model has several.")]
+Channel = Annotated[str | None, Option(help="The channel to take, counted from 0; or mean.")]
+Tier = Annotated[str | None, Option(help="The TextGrid tier or JAMS namespace.")]
+LabelColumn = Annotated[str | None, Option(help="The label table's column that says what an event is; or none.")]
+ClipColumn = Annotated[str | None, Option(help="Its column that names the clip; or none.")]
+PresentColumn = Annotated[str | None, Option(help="Its column that says whether an event is there; or none.")]
+Encoding = Annotated[str | None, Option(help="The label file's encoding, such as shift_jis.")]
+Explainer = Annotated[str | None, Option(help="An explainer of your own, as FILE.py:NAME.")]
+Explainers = Annotated[
+    list[str] | None, Option("--explainer", help="An explainer of your own, as FILE.py:NAME. May be repeated.")
+]
 Target = Annotated[str | None, Option(help="The class to explain, by name or index.")]
 LabelFile = Annotated[Path | None, Option("--labels", help="Ground-truth events, in any supported format.")]
 Label = Annotated[str | None, Option(help="Which events are the ground truth.")]

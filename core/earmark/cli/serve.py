@@ -17,14 +17,16 @@ def serve(
     port: Annotated[int | None, Option(min=1, max=65535, help="[default: 8501, or the next free one]")] = None,
     task: options.TaskFiles = None,
     study: Annotated[list[Path] | None, Option(help="A study folder of your own. May be repeated.")] = None,
+    explainer: options.Explainers = None,
 ) -> None:
     """Open the explorer in a browser. It listens on this machine only."""
     from earmark.base.folders import app_folder
 
-    if task:
+    if task or explainer:
         from earmark.views.catalog import Catalog
 
-        Catalog(task)  # a mistake is better reported here than in the browser
+        for own in Catalog(task or [], explainer or []).named:
+            own.clips  # noqa: B018  (a mistake is better reported here than in the browser)
     if study:
         from earmark.study.stored import load_study
 
@@ -33,7 +35,8 @@ def serve(
         _check_free(port)
     from streamlit.web import cli
 
-    named = [f"--task={path}" for path in task or []] + [f"--study={path}" for path in study or []]
+    given = {"task": task, "study": study, "explainer": explainer}
+    named = [f"--{option}={value}" for option, values in given.items() for value in values or []]
     threading.Thread(target=_preload, daemon=True).start()
     flags = [f"--server.port={port}"] if port else []
     cli.main(["run", str(app_folder() / "app.py"), *flags, "--", *named], prog_name="streamlit")

@@ -14,6 +14,7 @@ from earmark.cli.progress import progress_bar
 def study(
     task: Annotated[str, Argument(help="A task file, or a bundled task such as drums.")],
     out: Annotated[Path, Option(help="The study's folder. A second run resumes it.")],
+    explainer: options.Explainers = None,
     clips: Annotated[int | None, Option(help="Only the first N clips.")] = None,
     samples: Annotated[int, Option(help="For the paper's grid; the default method keeps its own budget.")] = 3000,
     jobs: Annotated[int | None, Option(help="Worker processes. [default: all cores]")] = None,
@@ -28,9 +29,10 @@ def study(
 ) -> None:
     """Explain and score every clip of a task with many methods, and print how they rank."""
     from earmark.export.record import command_line
-    from earmark.scoring.assessment import metric_name
+    from earmark.scoring.formatting import format_metric, metric_name
     from earmark.study.rankings import Rankings
     from earmark.study.runner import run_study
+    from earmark.study.sentences import caveats
     from earmark.tasks.task import bundled_tasks, load_task
 
     loaded = load_task(task)
@@ -38,15 +40,19 @@ def study(
         print(sentence, file=sys.stderr)
     with progress_bar("Clips") as advance:
         done = run_study(
-            loaded, out, clips=clips, samples=samples, masks=mask, samplings=sampling, surrogates=surrogate,
+            loaded, out, explainers=explainer or [], clips=clips,
+            samples=samples, masks=mask, samplings=sampling, surrogates=surrogate,
             paper=paper, default=default, seed=seed, jobs=jobs, scheduler=scheduler, overwrite=overwrite,
             progress=advance,
         )  # fmt: skip
     if done.clips:
         rankings = Rankings(done)
-        print(rankings.table().rename(columns=metric_name).rename_axis(None).to_string(float_format="%.3f", na_rep="-"))
-        print(*rankings.caveats(), sep="\n")
-        print("To explore it:", command_line("app", task=None if task in bundled_tasks() else task, study=out))
+        table = rankings.table()
+        shown = table.apply(lambda column: column.map(lambda value: format_metric(column.name, value)))
+        print(shown.rename(columns=metric_name).rename_axis(None).to_string())
+        print(*caveats(rankings), sep="\n")
+        own_task = None if task in bundled_tasks() else task
+        print("To explore it:", command_line("app", task=own_task, study=out, explainer=explainer))
     reasons = set(done.failed.values())
     for name, reason in done.failed.items() if len(reasons) > 1 or done.clips else ():
         print(f"{name} failed: {reason}", file=sys.stderr)

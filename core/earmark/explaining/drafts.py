@@ -5,31 +5,28 @@ import time
 from collections.abc import Callable
 
 from earmark.base.errors import EarmarkError
-from earmark.explaining.explanation import Explanation, draw_patterns, explain_patterns
-from earmark.explaining.queries import Queries, Watcher
-from earmark.methods.method import Method
+from earmark.explaining.queries import Watcher
 
 PAUSE_SECONDS = 1.0
+PAUSE_FACTOR = 5  # so that drafts take a sixth of the time at most
 
 
-def explain_with_drafts(
-    queries: Queries,
-    method: Method,
-    target: int | str | None,
-    watch: Watcher,
-    on_draft: Callable[[Explanation], None] | None,
-) -> Explanation:
-    """A draft is the explanation with fewer samples: every sampling's first patterns are a fair share of all."""
-    patterns, began = draw_patterns(queries, method), time.monotonic()
+def with_drafts(watch: Watcher | None, draft: Callable[[int], None]) -> Watcher:
+    """A watcher that now and then also calls `draft` with the number of queries answered, unless the end is near."""
+    began = time.monotonic()
     due = began + PAUSE_SECONDS
 
-    def draft_when_due(answered: int, wanted: int) -> None:
+    def watch_and_draft(answered: int, wanted: int) -> None:
         nonlocal due
-        watch(answered, wanted)
+        if watch:
+            watch(answered, wanted)
         now = time.monotonic()
-        if on_draft and now >= due and (now - began) * (wanted - answered) / answered > PAUSE_SECONDS:
-            with contextlib.suppress(EarmarkError):  # too few samples so far
-                on_draft(explain_patterns(queries, method, patterns[:answered], target))
-            due = time.monotonic() + max(PAUSE_SECONDS, 5 * (time.monotonic() - now))  # fits take a sixth at most
+        seconds_left = (now - began) * (wanted - answered) / answered
+        if now < due or seconds_left <= PAUSE_SECONDS:
+            return
+        with contextlib.suppress(EarmarkError):  # too few samples so far
+            draft(answered)
+        finished = time.monotonic()
+        due = finished + max(PAUSE_SECONDS, PAUSE_FACTOR * (finished - now))
 
-    return explain_patterns(queries, method, patterns, target, draft_when_due)
+    return watch_and_draft

@@ -1,76 +1,133 @@
-"""Explaining one clip."""
+"""The result of explaining one clip."""
 
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
 
-from earmark.base import limits
-from earmark.base.arrays import Flags, Floats, random_stream, sigmoid
-from earmark.base.errors import EarmarkError
-from earmark.explaining.queries import Queries, Watcher
+from earmark.base import notebooks
+from earmark.base.arrays import Floats, Integers, random_stream, sigmoid
+from earmark.base.errors import EarmarkError, UndefinedMetric
+from earmark.explaining.queries import NO_CLASS, Queries, Watcher, leading_classes
 from earmark.explaining.trust import Trust, measure_trust
 from earmark.methods.evidence import Evidence
-from earmark.methods.method import Method, check_whole
-from earmark.methods.samplings import find_sampling
+from earmark.methods.method import Method
 from earmark.methods.surrogates import SURROGATES, fit_surrogate
-from earmark.models.model import CLIPPED_LOG_ODDS, EPSILON, Model
-from earmark.reading.clip import SEGMENT_SECONDS, Clip
+from earmark.models.outputs import CLIPPED_LOG_ODDS, EPSILON
+from earmark.reading.clip import Clip
 
-FLAT = "The explanation is flat: all segments matter equally to the model, so they cannot be ranked."
+FLAT = "The explanation is flat: it gives all segments the same importance, so they cannot be ranked."
 
 
 @dataclass(frozen=True, eq=False)
 class Explanation:
-    importance: Floats  # one value for each segment; `clip.edges` has their times
+    """How much each segment of a clip matters to one class, as `explain` returns it.
+
+    In a notebook it shows itself as its overlay.
+
+    Attributes
+    ----------
+    importance : ndarray, shape (segments,)
+        Higher is more important. Where `signed`, positive values support the class and negative ones oppose it.
+    clip : Clip
+        The audio that the model heard. ``clip.edges``, of shape (segments + 1,), are the segments' bounds in seconds.
+    method : Method
+        Its ``name`` and ``id``, and its ``mask``, ``sampling``, ``surrogate`` and number of ``samples``.
+    target : int
+        The explained class.
+    classes : tuple of str
+        The model's class names.
+    log_odds : ndarray, shape (classes,)
+        The model's answer for the whole clip.
+    seed : int
+        It also breaks ties in the ranking.
+    evidence : Evidence or None
+        The ``patterns``, of shape (samples, segments), and their ``scores``. None for an explainer of your own.
+
+    Examples
+    --------
+    >>> result = earmark.explain(model, audio)
+    >>> result.target_name, result.importance.shape, result.clip.edges[:3]
+    ('3 kicks', (48,), array([0. , 0.1, 0.2]))
+    """
+
+    importance: Floats
     clip: Clip
-    method: Method  # its `samples` is the number used
+    method: Method
     target: int
     classes: tuple[str, ...] = field(repr=False)
-    log_odds: Floats = field(repr=False)  # of every class, on the unmasked clip
-    evidence: Evidence = field(repr=False)
-    clipped_share: float = 0.0  # of the scores, where the model's probability was 0 or 1
+    log_odds: Floats = field(repr=False)
+    seed: int = 0
+    evidence: Evidence | None = field(default=None, repr=False)
+    picks_one_class: bool = field(default=True, repr=False)
+    looks_like_probabilities: bool = field(default=False, repr=False)
 
-    @property
-    def seed(self) -> int:
-        return self.evidence.seed
+    @classmethod
+    def of(cls, queries: Queries, method: Method, target: int, importance: Floats, **more: Any) -> "Explanation":
+        """Make the result of an explainer that has used `queries`."""
+        return cls(
+            importance,
+            queries.clip,
+            method,
+            target,
+            queries.classes,
+            queries.unmasked,
+            queries.seed,
+            picks_one_class=queries.model.picks_one_class,
+            looks_like_probabilities=queries.model.looks_like_probabilities,
+            **more,
+        )
 
     @property
     def target_name(self) -> str:
+        """The explained class's name."""
         return self.classes[self.target]
 
     @property
     def predicted(self) -> int:
+        """The class with the highest score on the whole clip."""
         return int(self.log_odds.argmax())
 
     @property
     def predicted_name(self) -> str:
-        absent = len(self.classes) == 1 and not self.recognised
-        return f"not {self.target_name}" if absent else self.classes[self.predicted]
+        """Its name; or "not NAME" where a model with one class does not hear it."""
+        return class_name(self.classes, int(leading_classes(self.log_odds[None])[0]))
 
     @property
     def probabilities(self) -> Floats:
+        """Each class's probability on the whole clip, of shape (classes,)."""
         return sigmoid(self.log_odds)
 
     @property
     def recognised(self) -> bool:
         """Whether the model finds the target: as its top class or, where classes are independent, above 50 %."""
-        exclusive = len(self.classes) > 1 and abs(self.probabilities.sum() - 1) < 1e-4
-        return self.predicted == self.target if exclusive else bool(self.log_odds[self.target] > 0)
+        if self.picks_one_class and len(self.classes) > 1:
+            return self.predicted == self.target
+        return bool(self.log_odds[self.target] > 0)
 
     @property
     def signed(self) -> bool:
-        return SURROGATES[self.method.surrogate].signed
+        """Whether the importance's sign tells support from opposition."""
+        return is_signed(self.method, self.importance)
 
     @property
     def flat(self) -> bool:
+        """Whether all segments have the same importance."""
         return bool(np.ptp(self.importance) == 0)
 
     @property
+    def clipped_share(self) -> float:
+        """The share of the samples whose probability was exactly 0 or 1."""
+        if self.evidence is None:
+            return 0.0
+        return float(np.mean(np.abs(self.evidence.scores) == CLIPPED_LOG_ODDS))
+
+    @property
     def notes(self) -> list[str]:
-        """What a reader must know about this result."""
+        """What a reader must know about this result, in sentences."""
         notes = [FLAT] if self.flat else []
+        notes += self.clip.notes
         if self.clip.unheard_seconds:
             notes.append(
                 f"The model hears only {self.clip.start:g} to {self.clip.end:.2f} s. "
@@ -78,86 +135,68 @@ class Explanation:
             )
         if self.clipped_share:
             notes.append(f"{self.clipped_share:.1%} of the probabilities were 0 or 1, and were clipped by {EPSILON:g}.")
+        if self.looks_like_probabilities:
+            notes.append(
+                "Every score that the model returned lies between 0 and 1. If it ends in a sigmoid, its outputs must "
+                "be declared as probabilities, or these figures are on the wrong scale."
+            )
         return notes
 
     @cached_property
     def trust(self) -> Trust:
-        """The band, stability and held-out fit. Computed on first use, with no model queries."""
-        return measure_trust(self.method.surrogate, self.evidence, self.importance)
+        """The 90 % band (``low``, ``high``), ``stability`` and ``held_out_r2``, computed with no model queries.
 
-    def ranking(self) -> np.ndarray:
-        """Segment indices, most important first. A seeded permutation breaks ties."""
-        return np.lexsort((random_stream(self.seed, "ties").permutation(len(self.importance)), -self.importance))
+        Raises UndefinedMetric for an explainer of your own, or where the samples are too few.
+        """
+        return self.measure_trust()
+
+    def measure_trust(self, watch: Watcher | None = None) -> Trust:
+        """Compute `trust`, calling `watch` with (steps done, steps in all)."""
+        if self.evidence is None:
+            raise UndefinedMetric(f"{self.method.name} gives no samples, so it has no band or stability.")
+        return measure_trust(str(self.method.surrogate), self.evidence, self.importance, watch)
+
+    def ranking(self) -> Integers:
+        """Rank the segments. A seeded permutation breaks ties.
+
+        Returns
+        -------
+        ndarray of int, shape (segments,)
+            The segments' indices, the most important first.
+        """
+        return ranked(self.importance, self.seed)
 
     def refit(self, surrogate: str) -> "Explanation":
-        """Another surrogate on the same scores, with no model queries."""
+        """Fit another surrogate to the same scores, with no model queries.
+
+        Parameters
+        ----------
+        surrogate : str
+            Such as "lr", "shap" or "rf".
+
+        Returns
+        -------
+        Explanation
+        """
+        if self.evidence is None:
+            raise EarmarkError(f"{self.method.name} gives no samples, so there is nothing to refit.")
         method = replace(self.method, surrogate=surrogate)
+        method.check()
+        method = replace(method, signed=SURROGATES[surrogate].signed)
         return replace(self, method=method, importance=fit_surrogate(surrogate, self.evidence).importance)
 
     def _repr_png_(self) -> bytes:
-        """A notebook shows the overlay."""
-        from earmark.figures.printed_overlays import overlay_figure
-        from earmark.figures.printing import printed
-        from earmark.figures.scene import Scene, explanation_track
-
-        scene = Scene("", self.clip.edges, [explanation_track(self)], self.clip)
-        return printed(lambda inches: overlay_figure([scene], inches), "two", "png", dpi=130)
+        return notebooks.PICTURES["Explanation"](self)
 
 
-def explain(
-    model: Model,
-    audio: ArrayLike,
-    *,
-    target: int | str | None = None,
-    mask: str | None = None,
-    sampling: str | None = None,
-    surrogate: str | None = None,
-    samples: int | None = None,
-    seed: int = 0,
-    segment: float = SEGMENT_SECONDS,
-    start: float | None = None,
-    batch_size: int | None = None,
-    progress: Watcher | None = None,
-) -> Explanation:
-    """Find when in `audio`, a mono waveform at the model's rate, the model found its evidence for `target`.
-
-    `target` is a class index or name, by default the predicted class. With no `sampling` or `surrogate`, the default
-    method is used; naming one of the paper's fills the rest in from pooled RF-noise at 3000 samples. `segment` is
-    the segment length in seconds, and `start` the time of the first sample in its recording, which audio
-    from `load_audio` knows by itself.
-    """
-    method = Method.chosen(mask, sampling, surrogate, samples)
-    if not isinstance(model, Model):
-        raise EarmarkError("Wrap the model first: earmark.Model(fn, sample_rate=..., outputs=...).")
-    clip = Clip.heard_by(model, audio, segment=segment, start=start)
-    return explain_with(Queries(model, clip, seed=seed, batch_size=batch_size), method, target, progress)
+def ranked(importance: Floats, seed: int) -> Integers:
+    tie_breakers = random_stream(seed, "ties").permutation(len(importance))
+    return np.lexsort((tie_breakers, -importance))
 
 
-def explain_with(
-    queries: Queries, method: Method, target: int | str | None = None, watch: Watcher | None = None
-) -> Explanation:
-    """`explain`, asking only what `queries` has not answered already."""
-    return explain_patterns(queries, method, draw_patterns(queries, method), target, watch)
+def is_signed(method: Method, importance: Floats) -> bool:
+    return bool(importance.min() < 0) if method.signed is None else method.signed
 
 
-def draw_patterns(queries: Queries, method: Method) -> Flags:
-    check_whole("seed", queries.seed, 0, limits.SEED)
-    return find_sampling(method.sampling).draw(queries.clip, method.samples_for(queries.clip), queries.seed)
-
-
-def explain_patterns(
-    queries: Queries, method: Method, patterns: Flags, target: int | str | None, watch: Watcher | None = None
-) -> Explanation:
-    index = queries.target_index(target)
-    scores = queries.log_odds(method.mask, patterns, watch, column=index)
-    evidence = Evidence(patterns, scores, float(queries.unmasked[index]), queries.seed)
-    return Explanation(
-        importance=fit_surrogate(method.surrogate, evidence).importance,
-        clip=queries.clip,
-        method=replace(method, samples=len(patterns)),
-        target=index,
-        classes=queries.classes,
-        log_odds=queries.unmasked,
-        evidence=evidence,
-        clipped_share=float(np.mean(np.abs(scores) == CLIPPED_LOG_ODDS)),
-    )
+def class_name(classes: tuple[str, ...], index: int) -> str:
+    return f"not {classes[0]}" if index == NO_CLASS else classes[index]

@@ -1,23 +1,25 @@
-"""The model's answers about masked copies of one clip. They are the expensive part, so none is asked for twice."""
+"""Asking the model about masked copies of one clip. Queries are the expensive part, so none is asked twice."""
 
 import math
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from functools import cached_property
 from itertools import islice
 
 import numpy as np
 
-from earmark.base.arrays import Flags, Floats, Waveform
+from earmark.base import limits
+from earmark.base.arrays import Flags, Floats, Integers, Waveform
 from earmark.base.errors import EarmarkError
+from earmark.explaining.answers import Answers, Reading
+from earmark.methods.layouts import Segments
 from earmark.methods.masks import Masker
 from earmark.models.model import Model, class_index
 from earmark.models.probe import probe
 from earmark.reading.clip import Clip
 
 BATCH_SAMPLES, BATCH_CLIPS = 2**21, 256  # 8 MB of audio, which stays in the processor's cache
-MEMORY_BYTES = 32 * 2**20
-ENTRY_BYTES = 150  # Python's overhead for one remembered answer
+NO_CLASS = -1  # the answer of a model with one class, where it does not hear it
 
 Watcher = Callable[[int, int], None]  # (answered, wanted), after each batch; it may raise to stop the work
 
@@ -26,8 +28,18 @@ def usual_batch_size(clip: Clip) -> int:
     return min(math.ceil(BATCH_SAMPLES / len(clip.audio)), BATCH_CLIPS)
 
 
+def leading_classes(log_odds: Floats) -> Integers:
+    """The class that the model gives, for each row of (queries, classes) log-odds."""
+    if log_odds.shape[1] == 1:
+        return np.where(log_odds[:, 0] > 0, 0, NO_CLASS)
+    return log_odds.argmax(axis=1)
+
+
 class Queries:
-    """Asks the model and remembers the answers for all classes. Surrogates, metrics and targets share one of these."""
+    """Asks the model and remembers its answers. Explainers, metrics and target classes share one of these.
+
+    A pattern is a row of flags, one for each feature of the layout, True where it is kept.
+    """
 
     def __init__(
         self,
@@ -39,82 +51,81 @@ class Queries:
         batch_seconds: float | None = None,
     ) -> None:
         """With `batch_seconds`, a slow model gets smaller batches, so that progress shows and a stop takes effect."""
-        batch_size = model.batch_size if batch_size is None else batch_size
+        if batch_size is None:
+            batch_size = model.batch_size
         if batch_size is not None and batch_size < 1:
             raise EarmarkError(f"The batch size must be at least 1, not {batch_size}.")
+        limits.check_whole("seed", seed, 0, limits.SEED)
         self.model, self.clip, self.seed = model, clip, seed
+        self.layout = Segments(clip)
         self.batch_size = batch_size or usual_batch_size(clip)
-        self._batch_seconds, self._next_size = batch_seconds, 1 if batch_seconds else self.batch_size
-        self.asked = 0
+        self._batch_seconds = batch_seconds
+        self._next_size = 1 if batch_seconds else self.batch_size
+        self.asked, self.seconds_asking = 0, 0.0  # about masked copies
         self._maskers: dict[str, Masker] = {}
-        self._answers: dict[bytes, bytes] = {}  # small arrays would cost more in time and memory
+        self._answers = Answers()
 
     @cached_property
     def unmasked(self) -> Floats:
         """(classes,) log-odds of the whole clip."""
         probe(self.model, self.clip.audio)
-        self.asked += 1
         return self.model(self.clip.audio[None].copy())[0]
 
-    @property
+    @cached_property
     def classes(self) -> tuple[str, ...]:
         return self.model.classes or tuple(map(str, range(len(self.unmasked))))
 
     def target_index(self, target: int | str | None) -> int:
         """The class with this name or index; for None, the predicted one."""
-        return int(self.unmasked.argmax()) if target is None else class_index(self.classes, target)
+        if target is None:
+            return int(self.unmasked.argmax())
+        return class_index(self.classes, target)
 
     @property
     def nbytes(self) -> int:
         """Roughly the memory held, for caches."""
-        return (
-            self.clip.audio.nbytes
-            + sum(masker.nbytes for masker in list(self._maskers.values()))
-            + self._answer_bytes()
-        )
-
-    def _answer_bytes(self) -> int:
-        return len(self._answers) and len(self._answers) * (
-            ENTRY_BYTES + self.unmasked.nbytes + self.clip.segments // 8
-        )
+        maskers = sum(masker.nbytes for masker in list(self._maskers.values()))
+        return self.clip.audio.nbytes + maskers + self._answers.nbytes
 
     def masked_audio(self, mask: str, patterns: Flags) -> Waveform:
         if mask not in self._maskers:
-            self._maskers[mask] = Masker(self.clip, mask, self.seed)
+            self._maskers[mask] = self.layout.masker(mask, self.seed)
         return self._maskers[mask](patterns)
 
-    def log_odds(
-        self, mask: str, patterns: Flags, watch: Watcher | None = None, *, column: int | slice = slice(None)
-    ) -> Floats:
-        """(queries, classes), or one class's column, for (queries, segments) patterns, True where kept."""
-        if self._answer_bytes() > MEMORY_BYTES:
-            self._answers = {}
-        answers = self._answers
-        *keys, whole = _keys(mask, np.vstack([patterns, np.ones(self.clip.segments, bool)]))
-        answers[whole] = bytes(self.unmasked)
+    def scores(self, mask: str, patterns: Flags, target: int, watch: Watcher | None = None) -> Floats:
+        """(queries,) log-odds of the target class."""
+        return self._read(mask, patterns, target, lambda table: table[:, target], watch)
+
+    def classes_given(self, mask: str, patterns: Flags) -> Integers:
+        """(queries,) the class that the model gives."""
+        return self._read(mask, patterns, "class", leading_classes, None).astype(np.int64)
+
+    def _read(self, mask: str, patterns: Flags, name: Hashable, read: Reading, watch: Watcher | None) -> Floats:
+        known = self._answers.column(name, read)
+        *keys, whole = pattern_keys(mask, np.vstack([patterns, np.ones(self.layout.features, bool)]))
+        known[whole] = read(self.unmasked[None]).item()
         first_rows = dict(zip(keys[::-1], range(len(keys))[::-1], strict=True))
-        waiting = iter(sorted(row for key, row in first_rows.items() if key not in answers))
+        waiting = iter(sorted(row for key, row in first_rows.items() if key not in known))
         while batch := list(islice(waiting, self._next_size)):
-            scores = self._ask(mask, patterns[batch])
-            answers.update(zip(map(keys.__getitem__, batch), map(bytes, scores), strict=True))
+            self._answers.add(list(map(keys.__getitem__, batch)), self._ask(mask, patterns[batch]), name, read)
             if watch:
                 watch(batch[-1] + 1, len(keys))
-        table = np.frombuffer(b"".join(map(answers.__getitem__, keys))).reshape(len(keys), len(self.unmasked))
-        return table[:, column].copy()
+        return np.fromiter(map(known.__getitem__, keys), float, len(keys))
 
     def _ask(self, mask: str, patterns: Flags) -> Floats:
         began = time.perf_counter()
         scores = self.model(self.masked_audio(mask, patterns))
         if scores.shape[1] != len(self.unmasked):
             raise EarmarkError(f"The model returned {len(self.unmasked)} columns, and then {scores.shape[1]}.")
+        seconds = time.perf_counter() - began
         if self._batch_seconds:
-            affordable = len(patterns) * self._batch_seconds / (time.perf_counter() - began)
-            self._next_size = min(math.ceil(affordable) + 1, self.batch_size)
+            self._next_size = min(math.ceil(len(patterns) * self._batch_seconds / seconds) + 1, self.batch_size)
         self.asked += len(patterns)
+        self.seconds_asking += seconds
         return scores
 
 
-def _keys(mask: str, patterns: Flags) -> list[bytes]:
+def pattern_keys(mask: str, patterns: Flags) -> list[bytes]:
     """The mask's name and the packed pattern, made without a Python loop."""
     name = np.frombuffer(mask.encode(), np.uint8)
     packed = np.hstack([np.broadcast_to(name, (len(patterns), len(name))), np.packbits(patterns, axis=1)])

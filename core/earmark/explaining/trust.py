@@ -25,7 +25,9 @@ class Trust:
     def verdict(self) -> str:
         if self.stability is None:
             return "flat"
-        return "stable" if self.stability >= 0.8 else "shaky" if self.stability >= 0.5 else "unstable"
+        if self.stability >= 0.8:
+            return "stable"
+        return "shaky" if self.stability >= 0.5 else "unstable"
 
 
 def measure_trust(surrogate: str, evidence: Evidence, importance: Floats, watch: Watcher | None = None) -> Trust:

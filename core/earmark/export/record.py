@@ -9,6 +9,7 @@ from importlib.metadata import version
 from pathlib import Path
 
 from earmark.base.errors import EarmarkError, listing
+from earmark.base.names import printable
 
 
 @dataclass(frozen=True)
@@ -18,7 +19,7 @@ class Record:
 
     def __str__(self) -> str:
         settings = json.dumps(self.settings, ensure_ascii=False)
-        return f"Made with Earmark {version('earmark')}\nCommand: {self.command}\nSettings: {settings}"
+        return printable(f"Made with Earmark {version('earmark')}\nCommand: {self.command}\nSettings: {settings}")
 
 
 def command_line(*words: str, **options: object) -> str:

@@ -7,7 +7,8 @@ from earmark.base.errors import EarmarkError, listing
 from earmark.base.storage import write_atomically
 from earmark.export.record import Record, command_line, file_kind, shareable
 from earmark.export.tables import TABLE_FORMATS, table_bytes
-from earmark.scoring.assessment import CURVE_PERCENTS, METRICS, metric_name
+from earmark.scoring.formatting import metric_name
+from earmark.scoring.metrics import ANY_FF, METRICS
 from earmark.study.grid import grid_means, sampling_title
 from earmark.study.rankings import Rankings
 from earmark.study.stored import Study, bundled_studies, load_study
@@ -18,27 +19,56 @@ STUDY_FORMATS = ("pdf", "svg", "png", *TABLE_FORMATS)
 def export_rankings(
     study: Study | str | Path, path: str | Path, *, ff: str = "ff_20", mask: str | None = None, width: str = "two"
 ) -> None:
-    """Write AUC beside one FF as .pdf, .svg or .png, or all metrics as .csv or .tex.
+    """Write how a study's methods and controls rank.
 
-    `ff` is "ff_adapt" or "ff_X" for a whole X up to 100. With `mask`, every system's FF hides with that mask.
+    Parameters
+    ----------
+    study : Study, str or Path
+        A study, its folder, or a bundled study's name.
+    path : str or Path
+        A .pdf, .svg or .png file shows AUC beside one FF. A .csv or .tex file holds all metrics.
+    ff : str
+        "ff_adapt", or "ff_X" for a whole X from 1 to 100.
+    mask : str, optional
+        Score every method's FF under this one mask, rather than under its own.
+    width : {"one", "two"}
+        In columns: 3.3 or 6.9 inches.
+
+    Examples
+    --------
+    >>> earmark.export_rankings("drums", "rankings.pdf", ff="ff_adapt", width="one")
     """
     write_atomically(Path(path), rankings_bytes(Rankings(_opened(study), mask), path, width, ff))
 
 
 def export_grid(study: Study | str | Path, path: str | Path, *, metric: str = "auc", width: str = "two") -> None:
-    """Write one metric's means over the grid, as heat maps or as a table."""
+    """Write one metric's means over the paper's grid of percentages, windows and masks.
+
+    Parameters
+    ----------
+    study : Study, str or Path
+        A study, its folder, or a bundled study's name.
+    path : str or Path
+        A .pdf, .svg or .png file for heat maps; a .csv or .tex file for a table.
+    metric : str
+        "auc", "ff_1", "ff_5", "ff_10", "ff_20", "ff_50" or "ff_adapt".
+    width : {"one", "two"}
+        In columns: 3.3 or 6.9 inches.
+
+    Examples
+    --------
+    >>> earmark.export_grid("drums", "grid.tex", metric="ff_20")
+    """
     write_atomically(Path(path), grid_bytes(_opened(study), path, width, metric))
 
 
 def rankings_bytes(rankings: Rankings, name: str | Path, width: str, ff: str) -> bytes:
     kind = file_kind(name, STUDY_FORMATS)
-    if ff not in ("ff_adapt", *(f"ff_{percent}" for percent in CURVE_PERCENTS[1:])):
+    if ff not in ANY_FF:
         raise EarmarkError(f"Unknown FF {ff!r}. Give 'ff_adapt', or 'ff_1' to 'ff_100'.")
     record = _record("rankings", rankings.study, name, ff=ff, mask=rankings.mask, width=width)
     if kind in TABLE_FORMATS:
-        table = rankings.table()
-        table[ff] = rankings.comparison(ff).summary["mean"]
-        return table_bytes(table.rename(columns=metric_name).reset_index(), kind, record)
+        return table_bytes(rankings.table(tuple(dict.fromkeys([*METRICS, ff]))).reset_index(), kind, record)
     if not rankings.bars(ff):
         raise EarmarkError(f"The study has neither AUC nor {metric_name(ff)} to draw.")
     from earmark.figures import printed_studies, printing  # pages import this module, and matplotlib loads slowly
@@ -54,7 +84,7 @@ def grid_bytes(study: Study, name: str | Path, width: str, metric: str) -> bytes
     if grid.isna().all(axis=None):
         raise EarmarkError(f"The study has no {metric_name(metric)} for the paper's grid of settings.")
     if kind in TABLE_FORMATS:
-        return table_bytes(grid.rename(columns=sampling_title).reset_index(), kind, record)
+        return table_bytes(grid.rename(columns=sampling_title).reset_index(), kind, record, metric)
     from earmark.figures import printed_studies, printing
 
     return printing.printed(partial(printed_studies.grid_figure, grid, metric), width, kind, str(record))

@@ -3,6 +3,8 @@
 import pandas as pd
 
 from earmark.export.record import Record
+from earmark.scoring.formatting import metric_digits, metric_name
+from earmark.scoring.metrics import ANY_FF
 
 TABLE_FORMATS = ("csv", "tex")
 FORMULA_STARTS = ("=", "+", "-", "@")
@@ -15,9 +17,13 @@ LATEX = str.maketrans(
 )
 
 
-def table_bytes(table: pd.DataFrame, kind: str, record: Record) -> bytes:
-    # The byte-order mark lets Excel read non-Latin letters.
-    return _csv(table, record).encode("utf-8-sig") if kind == "csv" else _latex(table, record).encode()
+def table_bytes(table: pd.DataFrame, kind: str, record: Record, metric: str = "") -> bytes:
+    """Columns of numbers are named by their metric's id; or they all hold the one `metric`."""
+    digits = [metric_digits(metric or column) for column in table]
+    table = table.rename(columns=lambda column: metric_name(column) if column in ("auc", *ANY_FF) else column)
+    if kind == "csv":
+        return _csv(table, record).encode("utf-8-sig")  # the byte-order mark lets Excel read non-Latin letters
+    return _latex(table, record, digits).encode()
 
 
 def _csv(table: pd.DataFrame, record: Record) -> str:
@@ -29,12 +35,8 @@ def _csv(table: pd.DataFrame, record: Record) -> str:
     return safe.to_csv(index=False, lineterminator="\n")
 
 
-def _latex(table: pd.DataFrame, record: Record) -> str:
+def _latex(table: pd.DataFrame, record: Record, digits: list[int]) -> str:
     numeric = [pd.api.types.is_numeric_dtype(table[column]) for column in table]
-    digits = [
-        3 if is_number and table[column].abs().max() <= 1 else 2
-        for column, is_number in zip(table, numeric, strict=True)
-    ]
 
     def row(cells: list[object]) -> str:
         return " & ".join(map(_latex_cell, cells, digits)) + r" \\"

@@ -12,7 +12,7 @@ from earmark.export.record import Record
 from earmark.figures.printed_overlays import overlay_figure
 from earmark.figures.printing import print_style
 from earmark.figures.scene import Scene
-from earmark.reading.audio import audio_frame
+from earmark.reading.encoding import audio_frame
 
 FRAME_RATE, SOUND_RATE = 25, 48000
 INCHES, DPI = 6.4, 200  # 1280 pixels wide

@@ -1,6 +1,8 @@
 """The pages' interactive charts. Plotly reads text as markup, so users' text is escaped here."""
 
+from collections.abc import Iterable
 from html import escape
+from itertools import cycle
 
 import numpy as np
 import pandas as pd
@@ -8,8 +10,11 @@ import plotly.graph_objects as go
 
 from earmark.base.arrays import Floats
 from earmark.figures import colours
-from earmark.scoring.assessment import CURVE_PERCENTS, metric_name
-from earmark.study.grid import cell_text, sampling_title
+from earmark.scoring.formatting import format_metric, metric_name
+from earmark.scoring.metrics import CURVE_PERCENTS
+from earmark.study.destinations import HIGHER, SAME
+from earmark.study.grid import sampling_title
+from earmark.study.rankings import Rankings
 
 MOST_CLASSES = 6
 SYMBOLS = ("circle", "square", "diamond", "triangle-up", "triangle-down", "cross", "x")
@@ -51,53 +56,96 @@ def probability_chart(classes: tuple[str, ...], original: Floats, altered: Float
     return _figure(traces, 280, xaxis=names, yaxis={"range": [0, 1.12], "tickformat": ".0%", "title": "Probability"})
 
 
-def bar_chart(table: pd.DataFrame, metric: str) -> go.Figure:
-    """Means with their intervals, from a bootstrap summary."""
+def _names_axis(names: Iterable[str]) -> dict[str, object]:
+    """Rows by their place, the first on top, so that no name is read as a number or as markup."""
+    shown = [escape(name, quote=False) for name in names]
+    return {
+        "tickvals": list(range(len(shown))),
+        "ticktext": shown,
+        "range": [len(shown) - 0.5, -0.5],
+        "zeroline": False,
+    }
+
+
+def bar_chart(rankings: Rankings, metric: str) -> go.Figure:
+    """The systems' and controls' means with their intervals."""
+    table = rankings.summary(metric)
     spread = {"array": table["high"] - table["mean"], "arrayminus": table["mean"] - table["low"], "thickness": 1.5}
     bars = go.Bar(
-        y=table.index,
         x=table["mean"],
         orientation="h",
-        error_x=spread | {"color": colours.NEUTRAL},
-        marker_color=list(colours.system_colours(table.index).values()),
-        text=[cell_text(metric, value) for value in table["mean"]],
+        error_x=spread | {"color": colours.WHISKER},
+        marker_color=colours.row_colours(table.index, rankings.study.systems),
+        text=[format_metric(metric, value, brief=True, missing="") for value in table["mean"]],
         insidetextanchor="start",
         customdata=table[["low", "high", "clips"]],
         hovertemplate="%{x:.3f} (%{customdata[0]:.3f} to %{customdata[1]:.3f})<extra>%{customdata[2]} clips</extra>",
     )
     title = metric_name(metric) + ("" if metric == "auc" else " (fall in log-odds)")
-    rows = {
-        "range": [len(table) - 0.5, -0.5],
-        "type": "category",
-        "categoryorder": "array",
-        "categoryarray": table.index,
-    }
-    return _figure([bars], 90 + 29 * len(table), xaxis={"title": title}, yaxis=rows)
+    return _figure([bars], 90 + 29 * len(table), xaxis={"title": title}, yaxis=_names_axis(table.index))
 
 
-def _system_lines(table: pd.DataFrame) -> list[object]:
-    fills = colours.system_colours(table.columns)
+def destination_chart(shares: pd.DataFrame) -> go.Figure:
+    """Systems × what the model says after hiding."""
+    others = cycle([colours.OPPOSES, colours.MATTERS, colours.TRUTH, *colours.OTHERS])
+    fixed = {SAME: colours.NEUTRAL, HIGHER: colours.SUPPORTS}
+    traces = [
+        go.Bar(
+            x=shares[answer],
+            name=escape(answer, quote=False),
+            orientation="h",
+            marker_color=fixed.get(answer) or next(others),
+            text=[f"{share:.0%}" if share >= 0.05 else "" for share in shares[answer]],
+            textposition="inside",
+            insidetextanchor="middle",
+            hoverinfo="x+name",
+        )
+        for answer in shares
+    ]
+    across = {"title": "Share of the clips", "tickformat": ".0%", "range": [0, 1]}
+    figure = _figure(traces, 130 + 29 * len(shares), barmode="stack", xaxis=across, yaxis=_names_axis(shares.index))
+    return figure.update_layout(legend_traceorder="normal")
+
+
+def _system_traces(rankings: Rankings, places: dict[str, dict], mode: str) -> list[object]:
+    fills = colours.method_colours(rankings.study.systems)
     return [
         go.Scatter(
-            x=table.index,
-            y=table[name],
-            name=name,
-            mode="lines+markers",
+            **place,
+            name=escape(name, quote=False),
+            mode=mode,
             line_color=fills[name],
-            marker={"size": 10, "symbol": SYMBOLS[index % len(SYMBOLS)]},
+            marker={"size": 10, "symbol": symbol},
         )
-        for index, name in enumerate(table.columns)
+        for (name, place), symbol in zip(places.items(), cycle(SYMBOLS))
     ]
 
 
-def rank_chart(ranks: pd.DataFrame) -> go.Figure:
+def _system_lines(rankings: Rankings, table: pd.DataFrame) -> list[object]:
+    return _system_traces(rankings, {name: {"x": table.index, "y": table[name]} for name in table}, "lines+markers")
+
+
+def rank_chart(rankings: Rankings) -> go.Figure:
     axis = {"title": "Rank", "autorange": "reversed", "dtick": 1, "zeroline": False}
-    return _figure(_system_lines(ranks.rename(columns=metric_name).T), 360, yaxis=axis)
+    return _figure(_system_lines(rankings, rankings.ranks.rename(columns=metric_name).T), 360, yaxis=axis)
 
 
-def length_chart(auc_by_length: pd.DataFrame) -> go.Figure:
+def length_chart(rankings: Rankings) -> go.Figure:
     axes = {"xaxis": {"title": "Seconds of each event that count"}, "yaxis": {"title": "AUC"}}
-    return _figure(_system_lines(auc_by_length), 360, **axes)
+    return _figure(_system_lines(rankings, rankings.auc_by_length), 360, **axes)
+
+
+def cost_chart(rankings: Rankings, metric: str, cost: str) -> go.Figure:
+    """A metric against "queries" or "seconds". Seconds span powers of ten, and queries may be 0."""
+    summary, places = rankings.summary(metric), {}
+    for name, spent in rankings.costs[cost].items():
+        mean, low, high = summary.loc[name, ["mean", "low", "high"]]
+        whisker = {"array": [high - mean], "arrayminus": [mean - low], "thickness": 1}
+        places[name] = {"x": [spent], "y": [mean], "error_y": whisker}
+    across: dict[str, object] = {"title": "Model queries for a clip", "rangemode": "tozero"}
+    if cost == "seconds":
+        across = {"title": "Seconds for a clip", "type": "log", "dtick": 1}
+    return _figure(_system_traces(rankings, places, "markers"), 360, xaxis=across, yaxis={"title": metric_name(metric)})
 
 
 def grid_chart(part: pd.DataFrame, metric: str, low: float, high: float) -> go.Figure:
@@ -112,7 +160,7 @@ def grid_chart(part: pd.DataFrame, metric: str, low: float, high: float) -> go.F
         colorscale=colours.GRID_SCALE,
         xgap=2,
         ygap=2,
-        text=part.map(lambda value: cell_text(metric, value)),
+        text=part.map(lambda value: format_metric(metric, value, brief=True, missing="")),
         texttemplate="%{text}",
         textfont_size=14,
         hoverinfo="skip",

@@ -1,24 +1,28 @@
 """Okabe and Ito's palette, which readers with any common colour blindness can tell apart."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from itertools import cycle
+
+from earmark.methods.method import DEFAULT, PAPER_SYSTEMS, Method
 
 SUPPORTS, OPPOSES = "#E8780A", "#1F8FD6"  # signed importance
 MATTERS = "#C451A8"  # unsigned importance
 TRUTH, NEUTRAL = "#009E73", "#8A8F98"
+WHISKER = "#6B7079"
 GRID_SCALE = "cividis"
 
-_SYSTEMS = {
-    "Default": TRUTH,
-    "RF-noise": "#D55E00",
-    "RF-zeros": "#E69F00",
-    "LR-noise": "#0072B2",
-    "LR-zeros": "#56B4E9",
-    "SHAP-noise": "#8E5AA8",
-    "SHAP-zeros": "#CC79A7",
-}
+_PAPER = ("#D55E00", "#E69F00", "#0072B2", "#56B4E9", "#8E5AA8", "#CC79A7")
+_KNOWN = {DEFAULT.id: TRUTH} | {method.id: colour for method, colour in zip(PAPER_SYSTEMS, _PAPER, strict=True)}
+OTHERS = ("#B8A500", "#A3344F", "#2FB5B5", "#8C6239", "#5B5BD6", "#6B8E23", "#F07F7F", "#3F7F8C")
 
 
-def system_colours(names: Iterable[str]) -> dict[str, str]:
-    spare = cycle(_SYSTEMS.values())
-    return {name: NEUTRAL if "(control)" in name else _SYSTEMS.get(name) or next(spare) for name in names}
+def method_colours(methods: Mapping[str, Method]) -> dict[str, str]:
+    """By name. Users' explainers and the grid's single settings take the other colours in turn."""
+    others = cycle(OTHERS)
+    return {name: _KNOWN.get(method.id) or next(others) for name, method in methods.items()}
+
+
+def row_colours(rows: Iterable[str], methods: Mapping[str, Method]) -> list[str]:
+    """For a table of methods and controls. The controls are grey."""
+    known = method_colours(methods)
+    return [known.get(name, NEUTRAL) for name in rows]

@@ -8,8 +8,10 @@ from matplotlib.colors import to_rgba
 from matplotlib.figure import Figure, SubFigure
 from matplotlib.patches import Patch
 
+from earmark.explaining.explanation import Explanation
 from earmark.figures import colours
-from earmark.figures.scene import Scene, Track, pitch_ticks, spectrogram_ink
+from earmark.figures.printing import printed
+from earmark.figures.scene import Scene, Track, explanation_track, pitch_ticks, spectrogram_ink
 from earmark.scoring.agreement import scaled
 
 CHARACTERS_PER_INCH, LINE_INCHES = 16, 0.13
@@ -35,6 +37,12 @@ def overlay_figure(scenes: list[Scene], inches: float, height: float | None = No
     figure.legend(handles=_legend(scenes), loc="outside lower center", ncols=3 if inches < 5 else 6, frameon=False,
                   handlelength=0.9, handletextpad=0.4, columnspacing=1)  # fmt: skip
     return figure
+
+
+def overlay_png(result: Explanation) -> bytes:
+    """For notebooks."""
+    scene = Scene("", result.clip.edges, [explanation_track(result)], result.clip)
+    return printed(lambda inches: overlay_figure([scene], inches), "two", "png", dpi=130)
 
 
 def _heading(scene: Scene, inches: float) -> list[str]:
@@ -70,7 +78,9 @@ def _draw_scene(place: SubFigure, scene: Scene, inches: float) -> None:
 
 
 def _colour(track: Track, value: float) -> str:
-    return colours.MATTERS if not track.signed else colours.SUPPORTS if value >= 0 else colours.OPPOSES
+    if not track.signed:
+        return colours.MATTERS
+    return colours.SUPPORTS if value >= 0 else colours.OPPOSES
 
 
 def _draw_overlay(axes: Axes, scene: Scene, track: Track) -> None:

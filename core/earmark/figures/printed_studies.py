@@ -5,21 +5,23 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from earmark.figures import colours
-from earmark.scoring.assessment import metric_name
-from earmark.study.grid import cell_text, sampling_title
+from earmark.scoring.formatting import format_metric, metric_name
+from earmark.study.grid import sampling_title
 from earmark.study.rankings import Rankings
 
 
 def rankings_figure(rankings: Rankings, ff: str, inches: float) -> Figure:
     bars = rankings.bars(ff)
-    names = list(next(iter(bars.values())).index)
+    names = list(rankings.table(tuple(bars)).index)
     figure = Figure(figsize=(inches, 0.55 + 0.19 * len(names)), layout="constrained")
     panels = figure.subplots(1, len(bars), sharey=True, squeeze=False)[0]
-    for axes, (metric, table) in zip(panels, bars.items(), strict=True):
+    fills = colours.row_colours(names, rankings.study.systems)
+    for axes, (metric, summary) in zip(panels, bars.items(), strict=True):
+        table = summary.reindex(names)
         errors = np.maximum([table["mean"] - table["low"], table["high"] - table["mean"]], 0)
-        fills = list(colours.system_colours(names).values())
-        axes.barh(names, table["mean"], xerr=errors, color=fills, error_kw={"lw": 0.7})
+        axes.barh(range(len(names)), table["mean"], xerr=errors, color=fills, error_kw={"lw": 0.7})
         axes.set_xlabel(metric_name(metric) + ("" if metric == "auc" else " (log-odds)"))
+    panels[0].set_yticks(range(len(names)), names)
     panels[0].set_ylim(len(names) - 0.4, -0.6)
     return figure
 
@@ -34,7 +36,8 @@ def grid_figure(grid: pd.DataFrame, metric: str, inches: float) -> Figure:
         image = axes.imshow(part, cmap=colours.GRID_SCALE, vmin=low, vmax=high, aspect="auto")
         for (row, column), value in np.ndenumerate(part):
             ink = "white" if value < (low + high) / 2 else "black"
-            axes.text(column, row, cell_text(metric, value), ha="center", va="center", color=ink, fontsize=6)
+            text = format_metric(metric, value, brief=True, missing="")
+            axes.text(column, row, text, ha="center", va="center", color=ink, fontsize=6)
         axes.set_yticks(range(len(part)), part.index)
         axes.set_title(surrogate.upper(), loc="left", pad=2)
     labels = [sampling_title(name).replace(" %, window ", "\n").replace("pooled", "pool") for name in grid.columns]

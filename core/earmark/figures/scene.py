@@ -12,8 +12,9 @@ from earmark.reading.clip import Clip
 from earmark.reading.events import Event, overlapping
 from earmark.reading.spectrogram import RANGE_DECIBELS, hertz_to_mels, mel_decibels
 from earmark.scoring.agreement import agreement
-from earmark.scoring.assessment import format_metric, metric_name
-from earmark.views.report import Report
+from earmark.scoring.assessment import Assessment
+from earmark.scoring.formatting import format_metric, metric_name
+from earmark.tasks.recording import Recording
 
 PICTURE_WIDTH, PICTURE_BANDS, LONGEST_HOP_SECONDS = 1200, 96, 0.032
 EVENT_ROWS, MOST_EVENTS = 4, 2000
@@ -59,16 +60,15 @@ def explanation_track(result: Explanation, values: dict[str, float | None] | Non
     return Track(f"{result.method.name}, for “{result.target_name}”", result.importance, result.signed, values or {})
 
 
-def report_scene(reports: list[Report], note: str = "") -> Scene:
-    """A track for each report on one clip."""
-    first = reports[0]
-    clip = max((report.result.clip for report in reports), key=lambda clip: clip.segments)
-    tracks = [explanation_track(report.result, report.assessment.values) for report in reports]
-    return Scene(first.recording.name, clip.edges, tracks, clip, first.recording.events or [], first.truth or [], note)
+def recording_scene(recording: Recording, assessments: list[Assessment], note: str = "") -> Scene:
+    """A track for each explanation of one recording."""
+    clip = max((each.result.clip for each in assessments), key=lambda clip: clip.segments)
+    tracks = [explanation_track(each.result, each.values) for each in assessments]
+    return Scene(recording.name, clip.edges, tracks, clip, recording.events or [], assessments[0].truth or [], note)
 
 
-def comparison_scene(first: Report, second: Report, models: tuple[str, str]) -> Scene:
-    scene = report_scene([first, second])
+def comparison_scene(recording: Recording, first: Assessment, second: Assessment, models: tuple[str, str]) -> Scene:
+    scene = recording_scene(recording, [first, second])
     sides = zip("AB", models, scene.tracks, strict=True)
     tracks = [replace(track, title=f"{side}: {model}, {track.title}") for side, model, track in sides]
     difference = agreement(first.result, second.result).difference
@@ -79,9 +79,8 @@ def comparison_scene(first: Report, second: Report, models: tuple[str, str]) -> 
 def spectrogram_ink(clip: Clip) -> np.ndarray:
     """A uint8 image of bounded size, high pitches at the top, 255 where loudest."""
     if clip not in _pictures:
-        pooled = int(
-            np.ceil(clip.seconds / PICTURE_WIDTH / LONGEST_HOP_SECONDS)
-        )  # so that no click falls between frames
+        # Each column takes the peak of several frames, so that no click falls between two.
+        pooled = int(np.ceil(clip.seconds / PICTURE_WIDTH / LONGEST_HOP_SECONDS))
         hop = max(len(clip.audio) // (PICTURE_WIDTH * pooled), 1)
         levels = mel_decibels(clip.audio, clip.sample_rate, hop=hop, bands=PICTURE_BANDS)
         levels = np.maximum.reduceat(levels, np.arange(0, levels.shape[1], pooled), axis=1)

@@ -1,7 +1,7 @@
-"""The settings that, with a model and a clip, fix an explanation."""
+"""A method: the settings that, with a model, a clip and a seed, fix an explanation. It holds no code."""
 
-from dataclasses import dataclass, replace
-from numbers import Integral
+from dataclasses import dataclass
+from typing import Any
 
 from earmark.base import limits
 from earmark.base.errors import EarmarkError, listing
@@ -13,18 +13,17 @@ from earmark.reading.clip import Clip
 
 @dataclass(frozen=True)
 class Method:
-    mask: str
-    sampling: str
-    surrogate: str
-    samples: int | None = None  # None: the sampling's usual number
+    """Either a mask, a sampling and a surrogate; or a user's explainer, with the mask that its FF hides with."""
 
-    def __post_init__(self) -> None:
-        for kind, name, table in (("mask", self.mask, MASKS), ("surrogate", self.surrogate, SURROGATES)):
-            if name not in table:
-                raise EarmarkError(f"Unknown {kind} {name!r}. Choose from {listing(table)}.")
-        find_sampling(self.sampling)
-        if self.samples is not None:
-            check_whole("number of samples", self.samples, 1, limits.SAMPLES)
+    mask: str
+    sampling: str | None = None
+    surrogate: str | None = None
+    samples: int | None = None  # None: the sampling's usual number
+    explainer: str | None = None
+    title: str = ""  # the explainer's, for people
+    signed: bool | None = None  # None: wherever it has a negative value
+    code: str = ""  # a digest of the user's code in it, if any
+    superseded: bool = False  # in a study: the explainer's code has changed since
 
     @classmethod
     def chosen(
@@ -35,18 +34,59 @@ class Method:
         samples: int | None = None,
     ) -> "Method":
         """Fill in what was left out: from the default method, or from the paper's once any of its parts is named."""
-        own = surrogate in (None, DEFAULT.surrogate) and sampling in (None, DEFAULT.sampling)
-        base = DEFAULT if own else PAPER_BEST
-        return cls(mask or base.mask, sampling or base.sampling, surrogate or base.surrogate, samples)
+        like_default = surrogate in (None, DEFAULT.surrogate) and sampling in (None, DEFAULT.sampling)
+        base = DEFAULT if like_default else PAPER_BEST
+        method = cls(mask or base.mask, sampling or base.sampling, surrogate or base.surrogate, samples)
+        method.check()
+        return method
+
+    def check(self) -> None:
+        """Refuse parts that this process does not have. A stored method opens without them."""
+        check_mask(self.mask)
+        if self.explainer:
+            return
+        if self.surrogate not in SURROGATES:
+            raise EarmarkError(f"Unknown surrogate {self.surrogate!r}. Choose from {listing(SURROGATES)}.")
+        find_sampling(str(self.sampling))
+        if self.samples is not None:
+            limits.check_whole("number of samples", self.samples, 1, limits.SAMPLES)
+
+    @property
+    def id(self) -> str:
+        """For programs: a study's `method` column."""
+        if not self.explainer:
+            return f"{self.surrogate}-{self.mask}-{self.sampling}"
+        return f"{self.explainer}@{self.code[:6]}" if self.superseded else self.explainer
+
+    @property
+    def key(self) -> str:
+        """Like `id`, but it tells the versions of an explainer apart and never changes."""
+        return f"{self.explainer}@{self.code}" if self.explainer else self.id
+
+    @property
+    def is_default(self) -> bool:
+        return self.key == DEFAULT.key
 
     @property
     def name(self) -> str:
-        if replace(self, samples=None) == DEFAULT:
+        """For people."""
+        if self.superseded:
+            return f"{self.title} (earlier code {self.code[:6]})"
+        if self.explainer:
+            return self.title
+        if self.is_default:
             return "Default"
-        system = f"{self.surrogate.upper()}-{self.mask}"
+        system = f"{str(self.surrogate).upper()}-{self.mask}"
         return system if self.sampling == PAPER_BEST.sampling else f"{system} ({self.sampling})"
 
+    def settings(self) -> dict[str, Any]:
+        """As the keywords of `explain`."""
+        names = ("mask", "explainer") if self.explainer else ("mask", "sampling", "surrogate", "samples")
+        return {name: getattr(self, name) for name in names}
+
     def samples_for(self, clip: Clip) -> int:
+        if self.sampling is None:
+            return 0
         samples = self.samples or find_sampling(self.sampling).usual_samples(clip)
         if samples * clip.segments > limits.PATTERN_CELLS:
             most = limits.PATTERN_CELLS // clip.segments
@@ -54,9 +94,9 @@ class Method:
         return samples
 
 
-def check_whole(what: str, value: object, low: int, high: int) -> None:
-    if not isinstance(value, Integral) or not low <= int(value) <= high:
-        raise EarmarkError(f"The {what} must be a whole number from {low} to {high}, not {value!r}.")
+def check_mask(mask: str) -> None:
+    if mask not in MASKS:
+        raise EarmarkError(f"Unknown mask {mask!r}. Choose from {listing(MASKS)}.")
 
 
 DEFAULT = Method("zeros", "onsets", "effect")

@@ -45,7 +45,7 @@ def cell_name(percent: float, window: int) -> str:
 CELL_NAMES = tuple(cell_name(*cell) for cell in CELLS)
 
 
-def parse_cell(name: str) -> tuple[float, int] | None:
+def parse_cell(name: str | None) -> tuple[float, int] | None:
     """The percentage and window in a name such as "p20w3"."""
     match = re.fullmatch(r"p(\d{1,3}(?:\.\d{1,4})?)w(\d{1,9})", str(name))
     return (float(match[1]), int(match[2])) if match else None

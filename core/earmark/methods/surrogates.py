@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from earmark.base.arrays import without_rounding_noise
 from earmark.methods import forests, least_squares
 from earmark.methods.effects import hiding_effects
 from earmark.methods.evidence import Evidence, Fit
@@ -27,9 +28,8 @@ SURROGATES = {
 
 
 def fit_surrogate(name: str, evidence: Evidence) -> Fit:
-    """Fit, and drop rounding noise, which would otherwise rank equal segments and flat explanations."""
+    """Where no pattern moves the score, the importance is flat, whatever the surrogate makes of rounding noise."""
     fit = SURROGATES[name].fit(evidence)
     if np.abs(evidence.scores - evidence.unmasked).max() <= 1e-7 * abs(evidence.unmasked):
         return replace(fit, importance=np.zeros(evidence.segments))
-    scale = 2.0 ** np.ceil(np.log2(np.abs(fit.importance).max() or 1.0))
-    return replace(fit, importance=np.round(fit.importance / scale * 2**34) / 2**34 * scale + 0.0)
+    return replace(fit, importance=without_rounding_noise(fit.importance))

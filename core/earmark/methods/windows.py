@@ -27,7 +27,7 @@ def cell_patterns(segments: int, samples: int, seed: int, percent: float, window
 
 
 def pooled_patterns(segments: int, samples: int, seed: int) -> Flags:
-    """The first patterns of each cell, in turn: a study has then asked about all of them already."""
+    """The first patterns of each of the nine settings, in turn, so that a study can reuse their queries."""
     patterns = np.empty((samples, segments), bool)
     for turn, cell in enumerate(CELLS):
         share = patterns[turn :: len(CELLS)]

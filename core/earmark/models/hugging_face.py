@@ -7,14 +7,14 @@ from typing import Any
 from earmark.base.arrays import Floats, Waveform
 from earmark.base.errors import EarmarkError
 from earmark.models.keyword import word_log_odds
-from earmark.models.source import Source
+from earmark.models.opened import OpenedModel
 
 PROBLEM_OUTPUTS = {"single_label_classification": "logits", "multi_label_classification": "log-odds"}
 AUDIOSET_CLASSES = 527
 AST_WINDOW, AST_HOP = 400, 160
 
 
-def open_hugging_face(name: str, word: str | None) -> Source:
+def open_hugging_face(name: str, word: str | None) -> OpenedModel:
     try:
         import torch
         import transformers
@@ -44,26 +44,28 @@ def open_hugging_face(name: str, word: str | None) -> Source:
         with torch.inference_mode():
             return network(**features.to(device)).logits.cpu().double().numpy()
 
-    about = {
+    stated = {
         "sample_rate": extractor.sampling_rate,
         "max_samples": _heard_samples(config, extractor),
         "batch_size": 4 if device == "cpu" else None,
     }
-    files = sorted(Path(name).glob("*.*")) if Path(name).is_dir() else []
+    files = sorted(filter(Path.is_file, Path(name).glob("*.*")))  # none for a hub id
     if word:
-        return Source(_spotter(logits, tokenizer, word), about | {"outputs": "log-odds", "classes": [word]}, files)
+        return OpenedModel(
+            _spotter(logits, tokenizer, word), stated | {"outputs": "log-odds", "classes": [word]}, files
+        )
     classes = [config.id2label[index] for index in range(config.num_labels)]
-    return Source(logits, about | {"outputs": _outputs(config), "classes": classes}, files)
+    return OpenedModel(logits, stated | {"outputs": _outputs(config), "classes": classes}, files)
 
 
 def _outputs(config: Any) -> str | None:
     """None where the config leaves it open: the user must then say."""
     if config.problem_type == "regression":
         raise EarmarkError("This is a regression model. Earmark explains classifiers.")
-    if config.num_labels == 1 or (config.num_labels == AUDIOSET_CLASSES and "Speech" in config.id2label.values()):
-        return "log-odds"
     if config.problem_type:
         return PROBLEM_OUTPUTS[config.problem_type]
+    if config.num_labels == 1 or (config.num_labels == AUDIOSET_CLASSES and "Speech" in config.id2label.values()):
+        return "log-odds"
     # transformers trains its speech heads with a softmax only; AST's head may be of either kind.
     return None if config.model_type == "audio-spectrogram-transformer" else "logits"
 

@@ -1,27 +1,55 @@
 """The black box: any function from waveforms to class scores, read as log-odds."""
 
+import copy
 import threading
 from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
-from earmark.base.arrays import Floats, Waveform, log_sum_of_others
-from earmark.base.errors import EarmarkError, UndefinedMetric, listing
-from earmark.reading.audio import check_sample_rate
-from earmark.reading.events import same_name
+from earmark.base.arrays import Floats, Waveform
+from earmark.base.errors import EarmarkError, UndefinedMetric, listing, nearest_names
+from earmark.base.names import same_name
+from earmark.models.outputs import OUTPUTS, POOLS, adds_up_to_one, chosen_output, score_array, score_table, to_log_odds
+from earmark.reading.waveform import check_sample_rate
 
-OUTPUTS = ("logits", "log-odds", "probabilities")
-EPSILON = 1e-12  # probabilities are held this far from 0 and 1
-CLIPPED_LOG_ODDS = float(np.log1p(-EPSILON) - np.log(EPSILON))
+SILENT_SAMPLES = 64  # so many zeros in a row are no chance
 
 
 class Model:
-    """Wraps `fn`: float32 (batch, samples) -> (batch, classes). Calling the wrapper gives log-odds.
+    """A classifier as a black box. Calling it on a batch gives each class's log-odds.
 
-    `outputs` says what `fn` returns: "logits" (a softmax over the columns gives the probabilities), "log-odds" (each
-    column on its own, as in a multi-label head) or "probabilities". A lone logit column is log-odds already.
-    `max_samples` is the most that the model hears; with `pad`, shorter clips are filled to it with silence.
+    Parameters
+    ----------
+    fn : callable
+        Takes float32 waveforms of shape (batch, samples). Returns an array or tensor of shape (batch, classes) or
+        (batch,); or, with `pool`, (batch, frames, classes).
+    sample_rate : int
+        The rate that `fn` expects, in Hz.
+    outputs : {"logits", "log-odds", "probabilities"}
+        What `fn` returns. A softmax over logits picks one class. Log-odds each have their own sigmoid, as in a
+        multi-label head. A lone logit column is log-odds already.
+    classes : sequence of str, optional
+        The columns' names. By default they are numbered.
+    pool : {"mean", "max"}, optional
+        How to make one score from a score for each frame. It is applied to the scores as `fn` returns them.
+    output_name : str or int, optional
+        Which entry holds the scores, where `fn` returns a dict or a tuple.
+    max_samples : int, optional
+        The most samples that the model hears.
+    pad : bool
+        Whether to fill shorter clips to `max_samples` with silence.
+    batch_size : int, optional
+        How many clips to give `fn` at once. With 1, it never gets more.
+
+    Examples
+    --------
+    >>> def level(batch):
+    ...     return np.log(batch.std(axis=1) + 1e-6) + 5
+    >>> model = earmark.Model(level, sample_rate=16000, outputs="log-odds", classes=["loud"])
+    >>> model(np.zeros((2, 16000))).shape
+    (2, 1)
     """
 
     def __init__(
@@ -31,6 +59,8 @@ class Model:
         outputs: str | None = None,
         *,
         classes: Sequence[str] | None = None,
+        pool: str | None = None,
+        output_name: str | int | None = None,
         max_samples: int | None = None,
         pad: bool = False,
         batch_size: int | None = None,
@@ -45,73 +75,96 @@ class Model:
         check_sample_rate(sample_rate)
         if not callable(fn):
             raise EarmarkError(f"A model must be a function from waveforms to scores, not a {type(fn).__name__}.")
-        self.fn, self.sample_rate, self.outputs = fn, int(sample_rate), outputs
+        if pool is not None and pool not in POOLS:
+            raise EarmarkError(f"Unknown pool {pool!r}. Choose from {listing(POOLS)}.")
+        self.fn, self.sample_rate, self.outputs = fn, int(sample_rate), str(outputs)
         self.classes = None if classes is None else tuple(map(str, classes))
+        self.pool, self.output_name = pool, output_name
         self.max_samples, self.pad, self.batch_size = max_samples, pad, batch_size
         self.digest = ""  # of the files behind it; set by load_model
         self.probed = False
+        self.returned_shape: tuple[int, ...] = ()  # of one clip's scores in the last call, before pooling
+        self._all_between_0_and_1 = self._all_add_up_to_1 = True  # of the scores so far
         self._lock = threading.Lock()  # users' models may keep state, and the app serves many tabs
 
     def __call__(self, batch: Waveform) -> Floats:
-        scores = self.raw_scores(batch)
-        if self.outputs == "probabilities":
-            return _probabilities_to_log_odds(scores)
-        if self.outputs == "logits" and scores.shape[1] > 1:
-            return scores - log_sum_of_others(scores)
-        return scores
+        """(batch, samples) waveforms -> (batch, classes) log-odds."""
+        return to_log_odds(self.raw_scores(batch), self.outputs)
+
+    @property
+    def picks_one_class(self) -> bool:
+        """Whether the classes exclude each other. Probabilities do so if they have added up to 1 for every sound."""
+        return self.outputs == "logits" or (self.outputs == "probabilities" and self._all_add_up_to_1)
+
+    @property
+    def looks_like_probabilities(self) -> bool:
+        """Whether it is declared to return something else, and yet no score has left the range from 0 to 1."""
+        return self.outputs != "probabilities" and self._all_between_0_and_1
+
+    def observed(self, on_batch: Callable[[int], object]) -> "Model":
+        """A copy that reports the size of each batch, also when its `fn` is called directly, as for gradients."""
+
+        def fn(batch: Any, *arguments: Any, **keywords: Any) -> Any:
+            on_batch(len(batch))
+            with self._lock:
+                return self.fn(batch, *arguments, **keywords)
+
+        observed = copy.copy(self)
+        observed.fn, observed._lock = LikeOriginal(fn, self.fn), threading.Lock()
+        return observed
 
     def raw_scores(self, batch: Waveform) -> Floats:
-        """What `fn` returns, checked: finite, and (batch, classes)."""
+        """What `fn` returns, pooled and checked: finite, and (batch, classes)."""
         batch = np.ascontiguousarray(batch, dtype=np.float32)
         if batch.ndim != 2:
             raise EarmarkError(f"A model takes a batch of shape (batch, samples), not {batch.shape}.")
+        if self.batch_size == 1 and len(batch) > 1:
+            return np.concatenate([self.raw_scores(row[None]) for row in batch])
+        returned = score_array(chosen_output(self._run(batch), self.output_name), len(batch), self.pool)
+        self.returned_shape = returned.shape[1:]
+        scores = score_table(returned, self.pool, self.classes)
+        finite = np.isfinite(scores).all(axis=1)
+        if not finite.all():
+            raise _not_finite(batch[finite.argmin()])
+        self._all_between_0_and_1 = self._all_between_0_and_1 and scores.min() >= 0 and scores.max() <= 1
+        self._all_add_up_to_1 = self._all_add_up_to_1 and adds_up_to_one(scores)
+        return scores
+
+    def _run(self, batch: Waveform) -> Any:
         if self.pad and self.max_samples:
             batch = np.pad(batch, ((0, 0), (0, max(self.max_samples - batch.shape[1], 0))))
         try:
             with self._lock:
-                returned = self.fn(batch)
+                return self.fn(batch)
         except EarmarkError:
             raise
         except Exception as error:
             raise EarmarkError(
                 f"The model raised {type(error).__name__} on a float32 NumPy batch of shape {batch.shape}: {error}"
             ) from error
-        scores = self._as_table(returned, len(batch))
-        if not np.isfinite(scores).all():
-            if batch[~np.isfinite(scores).all(axis=1)].any():
-                raise EarmarkError("The model returned NaN or infinite scores.")
-            raise UndefinedMetric(
-                "The model returned NaN or infinite scores for a wholly silent clip. "
-                "Guard its divisions and logarithms, or use the noise mask."
-            )
-        return scores
-
-    def _as_table(self, returned: Any, rows: int) -> Floats:
-        try:
-            scores = np.array(returned.detach().cpu().tolist() if hasattr(returned, "detach") else returned, float)
-        except (TypeError, ValueError) as error:
-            raise EarmarkError(f"The model must return an array of numbers, not {type(returned).__name__}.") from error
-        if scores.ndim not in (1, 2) or len(scores) != rows or not scores.size:
-            hint = " It seems to take one clip at a time: call it on each row and stack the results."
-            raise EarmarkError(
-                f"The model returned the shape {scores.shape} for a batch of {rows}; it must return "
-                f"({rows}, classes).{hint if scores.ndim < 2 or len(scores) == 1 else ''}"
-            )
-        scores = scores.reshape(rows, -1)
-        if self.classes and len(self.classes) != scores.shape[1]:
-            raise EarmarkError(f"The model has {len(self.classes)} class names but returns {scores.shape[1]} columns.")
-        return scores
 
 
-def _probabilities_to_log_odds(scores: Floats) -> Floats:
-    if scores.min() < -1e-6 or scores.max() > 1 + 1e-6:
-        raise EarmarkError(
-            f"The model is declared to return probabilities, but returned values from {scores.min():.3g} to "
-            f"{scores.max():.3g}. Set `outputs` to 'logits' or 'log-odds'."
-        )
-    inside = np.clip(scores, 0, 1)
-    with np.errstate(divide="ignore"):
-        return np.clip(np.log(inside) - np.log1p(-inside), -CLIPPED_LOG_ODDS, CLIPPED_LOG_ODDS)
+class LikeOriginal:
+    """A function with another's attributes, so that an explainer can still reach a PyTorch module's layers."""
+
+    def __init__(self, fn: Callable[..., Any], original: object) -> None:
+        self._fn, self.__wrapped__ = fn, original
+
+    def __call__(self, *arguments: Any, **keywords: Any) -> Any:
+        return self._fn(*arguments, **keywords)
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(object.__getattribute__(self, "__wrapped__"), name)
+
+
+def _not_finite(audio: Waveform) -> EarmarkError:
+    zeros = sliding_window_view(audio == 0, min(SILENT_SAMPLES, len(audio)))
+    if not zeros.all(axis=1).any():
+        return EarmarkError("The model returned NaN or infinite scores.")
+    return UndefinedMetric(
+        f"The model returned NaN or infinite scores for a {'partly' if audio.any() else 'wholly'} silent clip. "
+        "Guard its divisions and logarithms, or use the noise mask."
+    )
 
 
 def class_index(classes: Sequence[str], target: int | str) -> int:
@@ -125,6 +178,9 @@ def class_index(classes: Sequence[str], target: int | str) -> int:
     number = str(target).strip()
     if number.isdecimal() and len(number) < 10 and int(number) < len(classes):
         return int(number)
+    nearest = nearest_names(target, classes) if isinstance(target, str) and not number.isdecimal() else []
+    if nearest:
+        raise EarmarkError(f"Unknown class {target!r}. The nearest names are {listing(nearest)}.")
     raise EarmarkError(
         f"Unknown class {target!r}. Give an index from 0 to {len(classes) - 1} or a name: {listing(classes)}."
     )

@@ -2,13 +2,14 @@
 
 import hashlib
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from earmark.base.errors import EarmarkError, listing
 from earmark.base.folders import data_folder
+from earmark.base.user_code import python_target
 from earmark.models.model import Model
-from earmark.models.source import Source
+from earmark.models.opened import OpenedModel
 
 
 def bundled_models() -> dict[str, Path]:
@@ -22,6 +23,8 @@ class ModelSpec:
     sample_rate: int | None = None
     classes: tuple[str, ...] | None = None
     word: str | None = None
+    pool: str | None = None
+    output_name: str | None = None
 
     def anchored(self, folder: Path) -> "ModelSpec":
         """With any path in the name taken from `folder`."""
@@ -33,32 +36,39 @@ class ModelSpec:
         return replace(self, name=str((folder / Path(self.name).expanduser()).resolve()))
 
     def load(self) -> Model:
-        source = self._open()
-        given = {key: value for key, value in asdict(self).items() if key not in ("name", "word") and value is not None}
-        stated_rate = source.about.get("sample_rate")
+        opened, keywords = self._open(), ["outputs", "sample_rate", "classes", "pool"]
+        if python_target(self.name):
+            keywords.append("output_name")  # an ONNX graph computes only the output that it is asked for
+        given = {key: getattr(self, key) for key in keywords if getattr(self, key) is not None}
+        stated_rate = opened.stated.get("sample_rate")
         if stated_rate and given.get("sample_rate", stated_rate) != stated_rate:
             raise EarmarkError(f"{self.name} says that it takes {stated_rate} Hz, not {self.sample_rate} Hz.")
-        model = Model(source.fn, **(source.about | given))
-        digest = hashlib.sha256(repr((model.sample_rate, model.outputs, model.classes, model.max_samples)).encode())
-        digest.update(b"" if source.files else self.name.encode())
-        for path in source.files:
-            with path.open("rb") as file:
-                digest.update(hashlib.file_digest(file, "sha256").digest())
-        model.digest = digest.hexdigest()
+        model = Model(opened.fn, **(opened.stated | given))
+        model.digest = self._digest(model, opened.files)
         return model
 
-    def _open(self) -> Source:
+    def _digest(self, model: Model, files: list[Path]) -> str:
+        digest = hashlib.sha256(repr((model.sample_rate, model.outputs, model.classes, model.max_samples)).encode())
+        for choice in (model.pool, self.output_name, None if files else self.name):
+            digest.update((choice or "").encode())
+        for path in files:
+            with path.open("rb") as file:
+                digest.update(hashlib.file_digest(file, "sha256").digest())
+        return digest.hexdigest()
+
+    def _open(self) -> OpenedModel:
+        """Each kind's libraries load only when it is asked for."""
         if self.name.startswith("hf:"):
             from earmark.models.hugging_face import open_hugging_face
 
             return open_hugging_face(self.name[3:], self.word)
         if self.word:
             raise EarmarkError("`word` is for speech recognisers, named as hf:ID.")
-        file, _, function = self.name.rpartition(":")
-        if file.lower().endswith(".py"):
+        target = python_target(self.name)
+        if target:
             from earmark.models.python_file import open_python
 
-            return open_python(_existing(Path(file)), function)
+            return open_python(_existing(target[0]), target[1])
         path = bundled_models().get(self.name, Path(self.name))
         if path.suffix.lower() != ".onnx":
             raise EarmarkError(
@@ -67,7 +77,7 @@ class ModelSpec:
             )
         from earmark.models.onnx_file import open_onnx
 
-        return open_onnx(_existing(path))
+        return open_onnx(_existing(path), self.output_name)
 
 
 def load_model(
@@ -77,12 +87,41 @@ def load_model(
     sample_rate: int | None = None,
     classes: Sequence[str] | None = None,
     word: str | None = None,
+    pool: str | None = None,
+    output_name: str | None = None,
 ) -> Model:
-    """Load a bundled name, "m.onnx", "m.py:name" or "hf:ID". The keywords supply what the model does not say.
+    """Load a classifier. The keywords supply what the model does not say itself.
 
-    `word` turns a CTC speech recogniser into a detector of that word.
+    Parameters
+    ----------
+    spec : str or Path
+        A bundled name such as "drums"; an ONNX file that takes waveforms; "FILE.py:NAME" for a function or `Model` in
+        a Python file, which is run; or "hf:ID" or "hf:FOLDER" for a Hugging Face model.
+    outputs : {"logits", "log-odds", "probabilities"}, optional
+        What the model returns; see `Model`.
+    sample_rate : int, optional
+        The rate that it expects, in Hz.
+    classes : sequence of str, optional
+        The names of its columns.
+    word : str, optional
+        Turns a CTC speech recogniser into a detector of this word.
+    pool : {"mean", "max"}, optional
+        For a model that scores each frame: how to make one score for the clip.
+    output_name : str, optional
+        For a model with several outputs: the one that holds the scores.
+
+    Returns
+    -------
+    Model
+
+    Examples
+    --------
+    >>> model = earmark.load_model("drums")
+    >>> model.sample_rate, model.classes[:2]
+    (16000, ('0 kicks', '1 kick'))
     """
-    return ModelSpec(str(spec), outputs, sample_rate, None if classes is None else tuple(classes), word).load()
+    names = None if classes is None else tuple(classes)
+    return ModelSpec(str(spec), outputs, sample_rate, names, word, pool, output_name).load()
 
 
 def _existing(path: Path) -> Path:

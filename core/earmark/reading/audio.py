@@ -1,158 +1,164 @@
-"""Reading and writing audio. Waveforms are mono float32, full scale at ±1."""
+"""Reading a recording, or an excerpt of it."""
 
-import io
 import math
+import warnings
 from collections.abc import Iterator
-from contextlib import contextmanager
+from functools import lru_cache
 from pathlib import Path
-from typing import Any, BinaryIO
 
-import av
 import numpy as np
 import soxr
-from numpy.typing import ArrayLike
 
 from earmark.base import limits
 from earmark.base.arrays import Waveform
 from earmark.base.errors import EarmarkError
+from earmark.reading.channels import Downmix
+from earmark.reading.track import AudioFile, Track, file_name, open_track
+from earmark.reading.waveform import LoadedAudio, as_waveform, check_sample_rate, loaded_audio
 
-Source = str | Path | BinaryIO
-
-# Suffixes, and the FFmpeg readers for them. Playlist readers stay off: they would open other files and addresses.
-READERS = {
-    ".wav": "wav", ".w64": "w64", ".flac": "flac", ".mp3": "mp3", ".ogg": "ogg", ".oga": "ogg", ".opus": "ogg",
-    ".m4a": "mov", ".mp4": "mov", ".aac": "aac", ".webm": "matroska", ".aif": "aiff", ".aiff": "aiff",
-    ".au": "au", ".caf": "caf", ".sph": "nistsphere",
-}  # fmt: skip
-WARM_UP_SECONDS = 0.5  # lossy decoders need the frames before an excerpt
+SLACK_SECONDS = 0.1  # encoders pad a little
+MOST_GAPS_NAMED = 5
 
 
-class LoadedAudio(np.ndarray):
-    """An array that remembers its rate and its place in the recording, so that `explain` can mistake neither."""
+def load_audio(
+    source: AudioFile,
+    *,
+    sample_rate: int = 16000,
+    start: float = 0.0,
+    end: float | None = None,
+    channel: int | str | None = None,
+) -> Waveform:
+    """Decode a recording, or an excerpt of up to 600 s.
 
-    sample_rate: int | None = None
-    start = 0.0
+    Parameters
+    ----------
+    source : str, Path or binary file
+        A recording in any common format, of any length.
+    sample_rate : int
+        The rate to resample to, in Hz. Pass ``model.sample_rate``.
+    start, end : float
+        The excerpt, in seconds. By default it runs to the recording's end.
+    channel : int or "mean", optional
+        The channel to take, counted from 0. By default the channels are averaged, unless they cancel each other.
 
-    def __array_finalize__(self, source: Any) -> None:
-        if isinstance(source, LoadedAudio) and source.shape == self.shape:  # a slice may start elsewhere
-            self.sample_rate, self.start = source.sample_rate, source.start
+    Returns
+    -------
+    ndarray of float32, shape (samples,)
+        Full scale is ±1. The array, and any slice, copy or pickle of it, knows its ``sample_rate`` and its ``start``
+        in the recording. Damaged stretches are silent, and are named in its ``notes`` and in a warning.
 
-    def __array_wrap__(self, array: Any, context: Any = None, return_scalar: bool = False) -> Any:
-        return array[()] if return_scalar else super().__array_wrap__(array, context, return_scalar)
+    Raises
+    ------
+    EarmarkError
+        If the file cannot be read, the excerpt is empty or too long, or a channel must be chosen.
 
-
-def load_audio(source: Source, *, sample_rate: int = 16000, start: float = 0.0, end: float | None = None) -> Waveform:
-    """Decode a file, or only its excerpt from `start` to `end` seconds. Channels are averaged."""
-    check_sample_rate(sample_rate)
-    name = _name(source)
-    if not (0 <= start < math.inf and (end is None or start < end)):
-        raise EarmarkError(f"An excerpt must start at 0 s or later and end after its start, not {start} to {end}.")
-    with _opened(source) as container:
-        stream = container.streams.audio[0]
-        stated = container.duration / av.time_base if container.duration else start
-        _check_length(name, min(stated, end or stated) - start)
-        resampler = soxr.ResampleStream(stream.rate, sample_rate, 1)
-        pieces, seconds = [], 0.0
-        for piece in _excerpt(container, start, end):
-            seconds += len(piece) / stream.rate
-            _check_length(name, seconds)
-            pieces.append(piece if stream.rate == sample_rate else resampler.resample_chunk(piece))
-        pieces.append(resampler.resample_chunk(np.zeros(0, np.float32), last=True))
-    audio = as_waveform(np.concatenate(pieces), name=f"{name} from {start:g} s on" if start else name).view(LoadedAudio)
-    audio.sample_rate, audio.start = sample_rate, start
+    Examples
+    --------
+    >>> audio = earmark.load_audio("data/clips/drums/drums-001.flac", start=1, end=3)
+    >>> audio.shape, audio[8000:].start
+    ((32000,), 1.5)
+    """
+    audio = read_excerpt(source, sample_rate, start, end, channel)
+    for note in audio.notes:
+        warnings.warn(f"{file_name(source)}: {note}", stacklevel=2)
     return audio
 
 
-def recording_seconds(source: Source) -> float:
-    with _opened(source) as container:
-        if container.duration:
-            return float(container.duration / av.time_base)
-        # Browsers write WebM as a stream, with no length in its header.
-        stream = container.streams.audio[0]
-        ends = (packet.pts + (packet.duration or 0) for packet in container.demux(stream) if packet.pts is not None)
-        return float(max(ends, default=0) * stream.time_base)
+def read_excerpt(
+    file: AudioFile, sample_rate: int, start: float, end: float | None, channel: int | str | None
+) -> LoadedAudio:
+    """`load_audio`, for callers that show the notes themselves."""
+    check_sample_rate(sample_rate)
+    if not (0 <= start < math.inf and (end is None or start < end)):
+        raise EarmarkError(f"An excerpt must start at 0 s or later and end after its start, not {start} to {end}.")
+    name = file_name(file)
+    with open_track(file) as track:
+        excerpt = _Excerpt(track, name, start, end or math.inf, channel)
+        resampler = soxr.ResampleStream(track.sample_rate, sample_rate, 1)
+        if track.sample_rate == sample_rate:
+            pieces = list(excerpt.pieces())
+        else:
+            pieces = [resampler.resample_chunk(piece) for piece in excerpt.pieces()]
+        pieces.append(resampler.resample_chunk(np.zeros(0, np.float32), last=True))
+    samples = as_waveform(np.concatenate(pieces), name=f"{name} from {start:g} s on" if start else name)
+    return loaded_audio(samples, sample_rate, start, tuple(excerpt.notes()))
 
 
-def as_waveform(samples: ArrayLike, *, name: str = "The audio") -> Waveform:
-    array = np.asarray(samples)
-    if array.dtype.kind != "f":
-        raise EarmarkError(f"{name} must be an array of floats between -1 and 1. load_audio reads a file into one.")
-    if array.ndim != 1:
-        raise EarmarkError(f"{name} must be mono, with one axis, but has the shape {array.shape}.")
-    if not array.size:
-        raise EarmarkError(f"{name} is empty: it holds no samples.")
-    if not np.isfinite(array).all():
-        raise EarmarkError(f"{name} holds NaN or infinite samples.")
-    return np.ascontiguousarray(array, dtype=np.float32)
+def recording_seconds(file: AudioFile) -> float:
+    """The length as measured, which for a long MP3 means a pass over the whole file."""
+    if isinstance(file, str | Path) and Path(file).is_file():
+        status = Path(file).stat()
+        return _remembered_seconds(Path(file), (status.st_ino, status.st_size, status.st_mtime_ns))
+    return _measured_seconds(file)
 
 
-def check_sample_rate(sample_rate: object) -> None:
-    if not isinstance(sample_rate, int | np.integer) or not 0 < sample_rate <= limits.SAMPLE_RATE:
-        raise EarmarkError(f"The sample rate must be a whole number from 1 to {limits.SAMPLE_RATE}, not {sample_rate}.")
+def recording_channels(file: AudioFile) -> int:
+    with open_track(file) as track:
+        return track.channels
 
 
-def encode_flac(audio: Waveform, sample_rate: int) -> bytes:
-    """16-bit FLAC at the waveform's own level."""
-    buffer = io.BytesIO()
-    with av.open(buffer, "w", format="flac") as container:
-        stream = container.add_stream("flac", rate=sample_rate, layout="mono")
-        container.mux([*stream.encode(audio_frame(audio, sample_rate)), *stream.encode(None)])
-    return buffer.getvalue()
+def _measured_seconds(file: AudioFile) -> float:
+    with open_track(file) as track:
+        return track.seconds()
 
 
-def audio_frame(audio: Waveform, sample_rate: int) -> av.AudioFrame:
-    samples = np.clip(np.round(audio * 32768), -32768, 32767).astype(np.int16)
-    frame = av.AudioFrame.from_ndarray(samples[None], format="s16", layout="mono")
-    frame.sample_rate, frame.pts = sample_rate, 0
-    return frame
+@lru_cache(maxsize=1024)
+def _remembered_seconds(path: Path, version: object) -> float:
+    return _measured_seconds(path)
 
 
-def _name(source: Source) -> str:
-    return str(source if isinstance(source, str | Path) else getattr(source, "name", "The recording"))
+class _Excerpt:
+    """A stretch of a track as unbroken mono sound, at the track's own rate."""
 
+    def __init__(self, track: Track, name: str, start: float, end: float, channel: int | str | None) -> None:
+        self._track, self._name, self._start, self._end = track, name, start, end
+        self._downmix = Downmix(channel, name, track.sample_rate)
+        self._gaps: list[tuple[float, float]] = []
+        self._reached = start
 
-@contextmanager
-def _opened(source: Source) -> Iterator[Any]:
-    if not isinstance(source, str | Path):
-        source.seek(0)
-    try:
-        with av.open(
-            str(Path(source).absolute()) if isinstance(source, str | Path) else source,
-            "r",
-            options={"format_whitelist": ",".join(set(READERS.values()))},
-            metadata_errors="ignore",
-        ) as container:
-            if not container.streams.audio:
-                raise EarmarkError(f"{_name(source)} has no sound track.")
-            yield container
-    except (av.FFmpegError, OSError) as error:
-        missing = isinstance(error, FileNotFoundError | PermissionError | IsADirectoryError)
-        cause = error.strerror if missing else "it is empty, damaged or not an audio format that Earmark reads"
-        raise EarmarkError(f"Cannot read {_name(source)}: {cause}.") from error
-
-
-def _check_length(name: str, seconds: float) -> None:
-    if seconds > limits.CLIP_SECONDS + 0.1:
-        raise EarmarkError(f"{name} is longer than {limits.CLIP_SECONDS} s. Choose an excerpt by its start and end.")
-
-
-def _excerpt(container: Any, start: float, end: float | None) -> Iterator[Waveform]:
-    """Mono pieces at the file's own rate."""
-    stream = container.streams.audio[0]
-    origin = stream.start_time or 0
-    sought = start > 2 * WARM_UP_SECONDS
-    if sought:
-        container.seek(origin + int((start - WARM_UP_SECONDS) / stream.time_base), stream=stream)
-    first, last = round(start * stream.rate), math.inf if end in (None, math.inf) else round(end * stream.rate)
-    # av's own downmix raises identical channels by 3 dB, so take floats and average them here.
-    to_float = av.AudioResampler(format="flt")
-    position = None
-    for frame in container.decode(stream):
-        if position is None:
-            position = round((frame.pts - origin) * stream.time_base * stream.rate) if sought else 0
-        for converted in to_float.resample(frame):
-            mono = converted.to_ndarray().reshape(converted.samples, -1).mean(axis=1)
-            yield mono[max(first - position, 0) : int(min(last - position, len(mono)))]
-            position += len(mono)
+    def pieces(self) -> Iterator[Waveform]:
+        rate = self._track.sample_rate
+        self._check_length(min(self._track.stated_seconds, self._end))
+        position = round(self._start * rate)
+        last = round(min(self._end, self._start + 2 * limits.CLIP_SECONDS) * rate)
+        for first, samples in self._track.pieces(self._start):
+            begin, stop = min(first, last), min(first + len(samples), last)
+            self._check_length(stop / rate)
+            if begin > position:
+                self._gaps.append((position / rate, begin / rate))
+                yield np.zeros(begin - position, np.float32)
+                position = begin
+            if stop > position:
+                yield self._downmix(position, samples[position - first : stop - first])
+                position = stop
             if position >= last:
-                return
+                break
+        self._reached = position / rate
+        self._downmix.check()
+
+    def _check_length(self, end: float) -> None:
+        if end - self._start > limits.CLIP_SECONDS + SLACK_SECONDS:
+            raise EarmarkError(
+                f"{self._name} is longer than {limits.CLIP_SECONDS} s. Choose an excerpt by its start and end."
+            )
+
+    def notes(self) -> Iterator[str]:
+        track = self._track
+        gaps = [f"{start:.2f} to {end:.2f} s" for start, end in self._gaps if end - start > 0.002]
+        if gaps:
+            more = f" and in {len(gaps) - MOST_GAPS_NAMED} more places" if len(gaps) > MOST_GAPS_NAMED else ""
+            yield f"Sound is missing or damaged at {', '.join(gaps[:MOST_GAPS_NAMED])}{more}. Silence stands in for it."
+        damaged = [seconds for seconds in track.bad_packets if seconds < self._reached - SLACK_SECONDS]
+        if damaged and not track.keeps_time:
+            yield (
+                f"Damaged data at {max(damaged[0], 0):.2f} s was skipped. This format does not tell how much sound "
+                "it held, so all later sound may come early."
+            )
+        if track.lost_opening_seconds > SLACK_SECONDS:
+            yield (
+                f"The file's first {track.lost_opening_seconds:.2f} s were cut off or are damaged. Times count from "
+                "the first sound that it holds."
+            )
+        cut_off = self._reached < min(track.stated_seconds, self._end) - SLACK_SECONDS
+        if cut_off or any(self._reached - 0.002 < seconds < self._end for seconds in track.bad_packets):
+            yield f"The file is cut off or damaged after {self._reached:.2f} s."

@@ -4,17 +4,24 @@ import hashlib
 import math
 from dataclasses import dataclass, field
 from functools import cached_property
+from numbers import Real
+from typing import Any, Protocol
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from earmark.base import limits
 from earmark.base.arrays import Floats, Waveform
 from earmark.base.errors import EarmarkError
-from earmark.models.model import Model
-from earmark.reading.audio import as_waveform
+from earmark.reading.waveform import as_waveform
 
 SEGMENT_SECONDS = 0.1
+
+
+class Listener(Protocol):
+    """What a clip must know of a model."""
+
+    sample_rate: int
+    max_samples: int | None
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,15 +31,20 @@ class Clip:
     segment_samples: int
     start: float = 0.0  # of the first sample, in seconds into the recording
     unheard_seconds: float = 0.0  # dropped from the end, where the model takes no more
+    notes: tuple[str, ...] = ()  # on what could not be read
 
     @classmethod
     def heard_by(
-        cls, model: Model, audio: ArrayLike, *, segment: float = SEGMENT_SECONDS, start: float | None = None
+        cls, model: Listener, audio: Any, *, segment: float = SEGMENT_SECONDS, start: float | None = None
     ) -> "Clip":
-        """The part of `audio` that reaches the model, checked."""
+        """The part of `audio` that reaches the model, checked. `audio` may also be an (array, rate) pair."""
+        rate = getattr(audio, "sample_rate", None)
+        if isinstance(audio, tuple) and len(audio) == 2 and isinstance(audio[1], Real):
+            audio, rate = audio
         whole = as_waveform(audio)
-        start = getattr(audio, "start", 0.0) if start is None else start
-        if (rate := getattr(audio, "sample_rate", None)) not in (None, model.sample_rate):
+        if start is None:
+            start = getattr(audio, "start", 0.0)
+        if rate not in (None, model.sample_rate):
             raise EarmarkError(
                 f"The audio was loaded at {rate} Hz, but the model takes {model.sample_rate} Hz. "
                 "Pass sample_rate=model.sample_rate to load_audio."
@@ -43,7 +55,8 @@ class Clip:
         if np.ptp(heard) == 0:
             raise EarmarkError("The clip is silent, so there is nothing to explain.")
         unheard = (len(whole) - len(heard)) / model.sample_rate
-        clip = cls(heard, model.sample_rate, round(segment * model.sample_rate), start, unheard)
+        notes = getattr(audio, "notes", ())
+        clip = cls(heard, model.sample_rate, round(segment * model.sample_rate), start, unheard, notes)
         if not 2 <= clip.segments <= limits.SEGMENTS:
             raise EarmarkError(
                 f"{clip.seconds:.4g} s of audio make {clip.segments} segment(s) of {segment:g} s, and Earmark takes 2 "

@@ -1,19 +1,47 @@
 """Events: labelled spans of a recording, in seconds on the recording's clock."""
 
 import math
-import unicodedata
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import KW_ONLY, dataclass, field
 
 from earmark.base.errors import EarmarkError
+from earmark.base.names import same_name
 
 
 @dataclass(frozen=True, slots=True)
 class Event:
+    """A labelled span of a recording.
+
+    Parameters
+    ----------
+    start, end : float
+        In seconds from the recording's start, also where only an excerpt is explained.
+    label : str
+        What is heard.
+    low, high : float, optional
+        The event's frequency bounds in Hz, as Raven and Audacity draw them.
+    aliases : tuple of str
+        Other names for the label, such as a species' scientific name.
+    origin : str
+        The file and line that it was read from, for messages.
+    runs_on : bool
+        Whether it goes on into the next file, so that it may end after its recording does.
+
+    Examples
+    --------
+    >>> earmark.Event(1.0, 1.5, "owl", low=400, high=900)
+    Event(start=1.0, end=1.5, label='owl', low=400, high=900)
+    """
+
     start: float
     end: float
     label: str = ""
-    origin: str = field(default="", compare=False, repr=False)  # file and line, for messages
+    _: KW_ONLY
+    low: float | None = None
+    high: float | None = None
+    aliases: tuple[str, ...] = field(default=(), compare=False, repr=False)
+    origin: str = field(default="", compare=False, repr=False)
+    runs_on: bool = field(default=False, compare=False, repr=False)
 
     def __post_init__(self) -> None:
         if not (math.isfinite(self.start) and math.isfinite(self.end)):
@@ -22,6 +50,8 @@ class Event:
             raise self.error(f"starts at {self.start:g} s, before the recording")
         if self.end < self.start:
             raise self.error(f"ends at {self.end:g} s, before its start at {self.start:g} s")
+        if not 0 <= (self.low or 0) <= (math.inf if self.high is None else self.high):
+            raise self.error(f"runs from {self.low} to {self.high} Hz, which is no range of frequencies")
 
     def error(self, problem: str) -> EarmarkError:
         return EarmarkError(f"{self.origin}: the event {problem}." if self.origin else f"An event {problem}.")
@@ -48,19 +78,8 @@ def merged(events: Iterable[Event]) -> list[Event]:
     return result
 
 
-def same_name(first: str, second: str) -> bool:
-    return first == second or folded(first) == folded(second)
-
-
-def folded(name: str) -> str:
-    """Without the differences that a reader would not see as another name: case, width, a closing full stop."""
-    if len(name.strip()) == 1:
-        return name.strip()  # the phones "S" and "s" are not one label
-    return unicodedata.normalize("NFKC", name).casefold().strip().removesuffix(".")
-
-
 def labelled(events: Iterable[Event], label: str) -> list[Event]:
-    return [event for event in events if same_name(event.label, label)]
+    return [event for event in events if any(same_name(name, label) for name in (event.label, *event.aliases))]
 
 
 def overlapping(events: Iterable[Event], start: float, end: float) -> list[Event]:

@@ -1,84 +1,83 @@
-"""All of an explanation's metrics together, as pages, the CLI and studies show them."""
+"""An explanation with all its scores, as pages, the CLI and studies show them."""
 
 import contextlib
+import math
 from dataclasses import dataclass, field
 
-import numpy as np
-
-from earmark.base.arrays import Floats, ceil_share
+from earmark.base.arrays import ceil_share
 from earmark.base.errors import EarmarkError, UndefinedMetric
-from earmark.explaining.explanation import Explanation
+from earmark.explaining.explanation import Explanation, class_name
 from earmark.explaining.queries import Queries, Watcher
+from earmark.reading.clip import Clip
 from earmark.reading.events import Event
-from earmark.scoring import metrics
+from earmark.scoring.controls import Control, score_controls
+from earmark.scoring.deletion import Deletion, adaptive_count, percent_counts
+from earmark.scoring.localisation import auc
+from earmark.scoring.metrics import FF_ADAPT, FF_METRICS, FF_PERCENTS, METRICS
 
-FF_METRICS = (*(f"ff_{percent}" for percent in metrics.FF_PERCENTS), "ff_adapt")
-METRICS = ("auc", *FF_METRICS)
-CURVE_PERCENTS = range(101)
-
-
-def metric_name(metric: str) -> str:
-    return {"auc": "AUC", "ff_adapt": "FF-adapt"}.get(metric) or f"FF-top{metric.removeprefix('ff_')}"
+NO_SCORE = "The model has no score for some of the masked clips, so their FF is undefined. Try the noise mask."
 
 
-def format_metric(metric: str, value: float | None) -> str:
-    return "–" if value is None or np.isnan(value) else f"{value:.{3 if metric == 'auc' else 2}f}"
-
-
-@dataclass
+@dataclass(eq=False)
 class Assessment:
-    values: dict[str, float | None]  # for each of METRICS; None where undefined
-    controls: dict[str, float] = field(default_factory=dict)  # their AUCs
+    result: Explanation
+    truth: list[Event] | None = None  # None without labels
+    values: dict[str, float | None] = field(default_factory=lambda: dict.fromkeys(METRICS))  # None where undefined
     why_no_auc: str = ""
+    hidden: dict[str, int] = field(default_factory=dict)  # the number of segments that each FF hides
+    classes_after: dict[str, int] = field(default_factory=dict)  # the class that the model then gives
+
+    @property
+    def notes(self) -> list[str]:
+        notes = [*self.result.notes, self.why_no_auc]
+        if not self.result.flat and self.hidden.keys() - self.classes_after.keys():
+            notes.append(NO_SCORE)
+        return list(dict.fromkeys(filter(None, notes)))
+
+    def class_after(self, metric: str) -> str | None:
+        if metric not in self.classes_after:
+            return None
+        return class_name(self.result.classes, self.classes_after[metric])
+
+    def controls(self, queries: Queries, watch: Watcher | None = None) -> dict[str, Control]:
+        """The same metrics for loudness and for random orders. This asks about 50 queries."""
+        return score_controls(queries, self.result.target, self.result.method.mask, self.truth, self.hidden, watch)
 
 
 def assess(
     queries: Queries,
     result: Explanation,
-    events: list[Event] | None,
+    truth: list[Event] | None,
     *,
     event_seconds: float | None = None,
     mask: str | None = None,
 ) -> Assessment:
-    """`events` is None without ground truth; FF-adapt then hides `event_seconds`, if given."""
-    assessment = Assessment(dict.fromkeys(METRICS))
+    """Without ground truth, FF-adapt hides `event_seconds`, if given. One undefined metric leaves the others be."""
+    assessment = Assessment(result, truth, hidden=hidden_counts(result.clip, truth, event_seconds))
     try:
-        if events is None:
+        if truth is None:
             raise UndefinedMetric("There are no labels, so AUC is undefined.")
-        for name, importance in metrics.control_importances(result.clip, result.seed).items():
-            assessment.controls[name] = metrics.importance_auc(importance, result.clip, events)
-        assessment.values["auc"] = metrics.auc(result, events)
+        assessment.values["auc"] = auc(result, truth)
     except UndefinedMetric as reason:
         assessment.why_no_auc = str(reason)
-    if not result.flat:
-        counts = [metrics.top_count(result.clip, percent / 100) for percent in metrics.FF_PERCENTS]
-        counts += _adaptive_counts(result, events, event_seconds)
-        drops = metrics.score_drops(queries, result, counts, mask)
-        assessment.values.update(zip(FF_METRICS, drops.tolist(), strict=False))
+    if result.flat:
+        return assessment
+    deletion, counts = Deletion.of(queries, result, mask), list(assessment.hidden.values())
+    outcomes = zip(assessment.hidden, deletion.drops(counts), deletion.classes_after(counts), strict=True)
+    for metric, drop, given in outcomes:
+        if given is not None:
+            assessment.values[metric], assessment.classes_after[metric] = float(drop), given
     return assessment
 
 
-def percent_curve(
-    queries: Queries, result: Explanation, mask: str | None = None, *, keep: bool = False, watch: Watcher | None = None
-) -> Floats:
-    """The deletion curve (with `keep`, insertion) at 0, 1, … 100 %: all of it, for up to 100 segments."""
-    counts = np.array([metrics.top_count(result.clip, percent / 100) for percent in CURVE_PERCENTS])
-    all_hidden, curve = counts == (0 if keep else result.clip.segments), np.full(len(counts), np.nan)
-    curve[~all_hidden] = metrics.ranked_scores(
-        queries, result, counts[~all_hidden].tolist(), mask, keep=keep, watch=watch
-    )
-    with contextlib.suppress(UndefinedMetric):  # a model that divides by the peak has no score for pure silence
-        curve[all_hidden] = metrics.ranked_scores(queries, result, counts[all_hidden].tolist(), mask, keep=keep)
-    return curve
-
-
-def _adaptive_counts(result: Explanation, events: list[Event] | None, event_seconds: float | None) -> list[int]:
-    clip = result.clip
-    if events is None and event_seconds is not None:
-        if not 0 < event_seconds < np.inf:
+def hidden_counts(clip: Clip, truth: list[Event] | None, event_seconds: float | None) -> dict[str, int]:
+    """The number of segments that each FF hides. FF-adapt may be missing."""
+    counts = dict(zip(FF_METRICS, percent_counts(clip, FF_PERCENTS), strict=False))
+    if truth is None and event_seconds is not None:
+        if not 0 < event_seconds < math.inf:
             raise EarmarkError(f"The typical event duration must be a positive number of seconds, not {event_seconds}.")
-        return [min(ceil_share(event_seconds / clip.segment_seconds, 1), clip.segments)]
-    try:
-        return [metrics.adaptive_count(clip, events or [])]
-    except UndefinedMetric:
-        return []
+        counts[FF_ADAPT] = min(ceil_share(event_seconds / clip.segment_seconds, 1), clip.segments)
+    else:
+        with contextlib.suppress(UndefinedMetric):
+            counts[FF_ADAPT] = adaptive_count(clip, truth or [])
+    return counts

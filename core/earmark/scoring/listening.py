@@ -6,13 +6,13 @@ from earmark.base.arrays import Waveform
 from earmark.explaining.explanation import Explanation
 from earmark.explaining.queries import Queries
 from earmark.reading.events import Event
-from earmark.scoring.metrics import top_count, top_segments
+from earmark.scoring.deletion import first_segments, top_count
 
 
 def top_audio(result: Explanation, share: float, *, keep: bool) -> Waveform:
     """Only the most important share of the clip or, without `keep`, all the rest."""
     clip = result.clip
-    top = top_segments(result, [top_count(clip, share)])[0]
+    top = first_segments(result.ranking(), [top_count(clip, share)])[0]
     return clip.audio * np.repeat(top == keep, clip.segment_samples)[: len(clip.audio)]
 
 

@@ -5,6 +5,7 @@ import subprocess
 import sys
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from earmark.base.errors import EarmarkError
 from earmark.base.folders import user_folder
@@ -29,9 +30,10 @@ class Status:
     message: str  # the last line that the run printed
 
 
-def start_study(task: Task, scope: str, clips: int, samples: int) -> None:
+def start_study(task: Task, scope: str, clips: int, samples: int, explainers: list[str]) -> None:
     """The same choices name the same folder, so starting again resumes."""
     options = [*SCOPES[scope], "--clips", str(clips), "--samples", str(samples)]
+    options += [f"--explainer={spec}" for spec in explainers]
     digest = hashlib.sha256(repr((task.path, task.file, options, task.model.load().digest)).encode()).hexdigest()
     folder = user_folder() / "studies" / f"{task.path.stem}-{clips}-clips-{digest[:6]}"
     try:
@@ -41,10 +43,17 @@ def start_study(task: Task, scope: str, clips: int, samples: int) -> None:
         command = [sys.executable, "-P", "-m", "earmark", "study", str(task.path), "--out", str(folder), *options]
         with (folder / "run.log").open("wb") as log:
             _started[folder] = subprocess.Popen(
-                command, stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL, stderr=log, start_new_session=True
+                command, stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL, stderr=log, **detached()
             )
     except OSError as error:
         raise EarmarkError(f"Cannot start a study in {folder}: {error.strerror}.") from error
+
+
+def detached() -> dict[str, Any]:
+    """Keywords for a process that neither Ctrl-C nor a closed terminal reaches."""
+    if sys.platform == "win32":
+        return {"creationflags": subprocess.CREATE_NEW_PROCESS_GROUP | subprocess.CREATE_NO_WINDOW}
+    return {"start_new_session": True}
 
 
 def started_studies() -> dict[Path, Status]:
@@ -64,6 +73,4 @@ def _status(log: Path) -> Status:
     except EarmarkError:
         finished, total = False, 0
     lines = log.read_text(errors="replace").strip().splitlines()
-    return Status(
-        log.parent.name, running, finished, len(list(folder.parts.glob("*.parquet"))), total, "".join(lines[-1:])
-    )
+    return Status(log.parent.name, running, finished, folder.clips_with_parts(), total, "".join(lines[-1:]))

@@ -16,7 +16,7 @@ FEWEST_CLIPS = 5  # with fewer, a bootstrap interval is far too narrow
 class Comparison:
     """Columns of scores, compared. Undefined scores are left out of the means."""
 
-    summary: pd.DataFrame  # for each column: mean, low, high (95 %), clips, rank, first (share of resamples won)
+    summary: pd.DataFrame  # for each column: mean, low, high (95 %), clips, first (share of resamples won)
     resampled: pd.DataFrame  # (RESAMPLES, columns) means
 
     def difference(self, first: str, second: str) -> tuple[float, float, float]:
@@ -24,27 +24,28 @@ class Comparison:
         low, high = (self.resampled[first] - self.resampled[second]).quantile([0.025, 0.975])
         return self.summary["mean"][first] - self.summary["mean"][second], low, high
 
-    def within_noise(self, first: str, second: str) -> bool:
-        _, low, high = self.difference(first, second)
-        return not (low > 0 or high < 0)
+    def beats(self, first: str, second: str) -> bool:
+        """Whether the first is higher beyond noise. With too few clips it never is."""
+        return bool(self.difference(first, second)[1] > 1e-12)
 
 
-def compare(scores: pd.DataFrame) -> Comparison:
-    """`scores` is clips × columns."""
+def compare(scores: pd.DataFrame, rivals: list[str] | None = None) -> Comparison:
+    """`scores` is clips × columns. Only the `rivals`, by default all columns, compete to come first."""
     values, draws = scores.to_numpy(float), _draw_counts(len(scores))
     with np.errstate(invalid="ignore"):
         resampled = pd.DataFrame(draws @ np.nan_to_num(values) / (draws @ ~np.isnan(values)), columns=scores.columns)
     resampled.loc[:, scores.count() < FEWEST_CLIPS] = np.nan
-    wins = resampled.eq(resampled.max(axis=1), axis=0)
+    competing = resampled[rivals or list(scores)]
+    wins = competing.eq(competing.max(axis=1), axis=0)
     summary = pd.DataFrame(
         {
             "mean": scores.mean(),
             "low": resampled.quantile(0.025),
             "high": resampled.quantile(0.975),
             "clips": scores.count(),
-            "rank": scores.mean().round(9).rank(ascending=False, method="min"),
             "first": wins.div(wins.sum(axis=1), axis=0).mean(),
-        }
+        },
+        index=scores.columns,
     )
     return Comparison(summary, resampled)
 

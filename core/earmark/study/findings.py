@@ -5,7 +5,9 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from earmark.scoring.assessment import FF_METRICS, metric_name
+from earmark.methods.method import PAPER_BEST
+from earmark.scoring.formatting import metric_name
+from earmark.scoring.metrics import FF_METRICS
 from earmark.study import published
 from earmark.study.bootstrap import FEWEST_CLIPS
 from earmark.study.grid import grid_means, pooling_wins
@@ -50,7 +52,7 @@ def findings(rankings: Rankings) -> list[Finding]:
 
 def _best_auc(means: pd.DataFrame) -> Outcome:
     top = means["auc"].nlargest(2)
-    return ", then ".join(f"{name} {value:.2f}" for name, value in top.items()) + ".", top.index[0] == "RF-noise"
+    return ", then ".join(f"{name} {value:.2f}" for name, value in top.items()) + ".", top.index[0] == PAPER_BEST.name
 
 
 def _pooling(grid: pd.DataFrame) -> Outcome:
@@ -75,7 +77,7 @@ def _adaptive_agrees(means: pd.DataFrame) -> Outcome:
 
 
 def _single_clips(rankings: Rankings) -> Outcome:
-    clips = rankings.by_system.get("RF-noise")
+    clips = rankings.by_system.get(PAPER_BEST.name)
     if clips is None or clips["auc"].count() < FEWEST_CLIPS or (agreement := agreement_with_auc(clips).dropna()).empty:
         return UNTESTED
     closest = agreement.idxmax()

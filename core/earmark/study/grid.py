@@ -3,13 +3,13 @@
 import pandas as pd
 
 from earmark.methods.samplings import parse_cell
-from earmark.scoring.assessment import format_metric, metric_name
+from earmark.scoring.formatting import format_metric, metric_name
 from earmark.study.stored import Study
 
 
 def grid_means(study: Study, metric: str) -> pd.DataFrame:
     """(surrogate, mask) × sampling: single cells in order, then pooled. Empty if the study has neither."""
-    samplings = {method.sampling for method in study.methods}
+    samplings = {method.sampling for method in study.methods if method.sampling}
     columns = sorted(filter(parse_cell, samplings), key=lambda name: parse_cell(name) or ()) + sorted(
         samplings & {"pooled"}
     )
@@ -30,10 +30,6 @@ def pooling_wins(grid: pd.DataFrame) -> tuple[int, int]:
 def sampling_title(name: str) -> str:
     cell = parse_cell(name)
     return f"{cell[0]:g} %, window {cell[1]}" if cell else name
-
-
-def cell_text(metric: str, value: float) -> str:
-    return "" if pd.isna(value) else f"{value:.2f}" if metric == "auc" else f"{value:.1f}"
 
 
 def grid_headline(grid: pd.DataFrame, metric: str) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import pandas as pd
 
 from earmark.base.arrays import rank_correlation
-from earmark.scoring.assessment import metric_name
+from earmark.scoring.formatting import metric_name
 from earmark.study.bootstrap import FEWEST_CLIPS
 
 COUNT = 6
@@ -34,7 +34,7 @@ def presets_for(table: pd.DataFrame) -> list[str]:
     return list(PRESETS if table["auc"].notna().any() else FF_ONLY_PRESETS)
 
 
-def pick(table: pd.DataFrame, preset: str, ff: str) -> list[str]:
+def pick_clips(table: pd.DataFrame, preset: str, ff: str) -> list[str]:
     """Clip names from a clips × metrics table. Where one metric is undefined throughout, the other decides."""
     ranks = table[["auc", ff]].dropna(axis=1, how="all").dropna().rank(pct=True)
     return [] if ranks.empty else list(PRESETS[preset](ranks.iloc[:, 0], ranks.iloc[:, -1]))

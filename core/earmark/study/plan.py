@@ -1,16 +1,22 @@
 """Which methods a study runs."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import product
 
 from pydantic import BaseModel, ConfigDict
 
 from earmark.base import limits
+from earmark.base.code_digest import code_digest, is_library_file
 from earmark.base.errors import EarmarkError
-from earmark.methods.method import DEFAULT, PAPER_MASKS, PAPER_SURROGATES, Method, check_whole
-from earmark.methods.samplings import CELL_NAMES, PAPER_SAMPLES
+from earmark.explaining.explainers import SurrogateExplainer
+from earmark.methods.masks import MASKS
+from earmark.methods.method import DEFAULT, PAPER_MASKS, PAPER_SURROGATES, Method
+from earmark.methods.samplings import CELL_NAMES, PAPER_SAMPLES, SAMPLINGS
+from earmark.methods.surrogates import SURROGATES
 
 EVENT_LENGTHS = (0.15, 0.2, 0.25, 0.3, 0.35, 0.4, 0.45)  # seconds of each event that count, for the AUC chart
+TABLES: dict[str, dict] = {"mask": MASKS, "sampling": SAMPLINGS, "surrogate": SURROGATES}
 
 
 class Plan(BaseModel):
@@ -23,6 +29,20 @@ class Plan(BaseModel):
     def masks(self) -> list[str]:
         return sorted({method.mask for method in self.methods})
 
+    def joined(self, later: "Plan") -> "Plan":
+        """These methods and then the new ones. An explainer whose code has changed gives way to its new version."""
+        by_key = {method.key: method for method in self.methods}
+        current = {method.explainer for method in later.methods if method.explainer}
+        for key, method in by_key.items():
+            if method.explainer in current:
+                by_key[key] = replace(method, superseded=True)
+        by_key |= {method.key: method for method in later.methods}
+        names = [method.name for method in by_key.values()]
+        for name in names:
+            if names.count(name) > 1:
+                raise EarmarkError(f"The study has another method named {name!r} already. Rename yours.")
+        return Plan(methods=tuple(by_key.values()), seed=self.seed)
+
 
 def make_plan(
     *,
@@ -33,15 +53,41 @@ def make_plan(
     seed: int = 0,
     paper: bool = True,
     default: bool = True,
+    own: Sequence[Method] = (),
 ) -> Plan:
-    """The paper's grid, or the part of it named; and the default method, which keeps its own budget."""
-    check_whole("seed", seed, 0, limits.SEED)
-    # Pooled goes first: it fails soonest when samples are too few, and the cells then reuse its queries.
-    grid = product(masks or PAPER_MASKS, samplings or ("pooled", *CELL_NAMES), surrogates or PAPER_SURROGATES)
-    methods = {(mask, sampling, surrogate): samples for mask, sampling, surrogate in grid if paper}
-    chosen = [Method(*parts, count) for parts, count in methods.items()]
-    if default and (DEFAULT.mask, DEFAULT.sampling, DEFAULT.surrogate) not in methods:
-        chosen.append(DEFAULT)
-    if not chosen:
-        raise EarmarkError("With neither the paper's grid nor the default method, there is nothing to run.")
-    return Plan(methods=tuple(chosen), seed=seed)
+    """The paper's grid, or the part of it named; the default method, which keeps its own budget; and the user's."""
+    limits.check_whole("seed", seed, 0, limits.SEED)
+    wanted = []
+    if paper:
+        # Pooled goes first: it fails soonest when samples are too few, and the single settings reuse its queries.
+        grid = product(masks or PAPER_MASKS, samplings or ("pooled", *CELL_NAMES), surrogates or PAPER_SURROGATES)
+        wanted += [Method(mask, sampling, surrogate, samples) for mask, sampling, surrogate in grid]
+    if default:
+        wanted.append(DEFAULT)
+    methods: dict[str, Method] = {}
+    for method in [*map(as_runnable_here, wanted), *own]:
+        methods.setdefault(method.key, method)
+    if not methods:
+        raise EarmarkError("Without the paper's grid, the default method or an explainer, there is nothing to run.")
+    return Plan(methods=tuple(methods.values()), seed=seed)
+
+
+def as_runnable_here(method: Method) -> Method:
+    """The method with its sign convention, and a digest of any parts that were added at run time."""
+    added = added_parts(method)
+    return replace(SurrogateExplainer(method).method, code=code_digest(added) if added else "")
+
+
+def added_parts(method: Method) -> dict[tuple[str, str], object]:
+    """The method's entries in the tables of masks, samplings and surrogates that run a user's code."""
+    added = {}
+    for kind, table in TABLES.items():
+        name = getattr(method, kind)
+        if name in table and not all(map(_is_ours, filter(callable, vars(table[name]).values()))):
+            added[kind, name] = table[name]
+    return added
+
+
+def _is_ours(function: object) -> bool:
+    code = getattr(function, "__code__", None)
+    return code is not None and is_library_file(code.co_filename) and function.__module__.startswith("earmark.")

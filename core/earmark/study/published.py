@@ -6,7 +6,7 @@ They are for the authors' model and clips. FF is read off their bar charts, to a
 import pandas as pd
 
 from earmark.methods.samplings import CELL_NAMES
-from earmark.scoring.assessment import METRICS
+from earmark.scoring.metrics import METRICS
 
 MEANS = pd.DataFrame.from_dict(
     {

@@ -1,111 +1,125 @@
-"""How AUC and each FF rank a study's systems."""
+"""How AUC and each FF rank a study's systems, beside the controls."""
 
 from functools import cached_property
-from itertools import combinations
 
+import numpy as np
 import pandas as pd
 
 from earmark.base.arrays import rank_correlation
-from earmark.scoring.assessment import CURVE_PERCENTS, FF_METRICS, METRICS, metric_name
-from earmark.study.bootstrap import FEWEST_CLIPS, Comparison, compare
-from earmark.study.plan import EVENT_LENGTHS
+from earmark.scoring.formatting import CONTROL_NAMES
+from earmark.scoring.metrics import FF_METRICS, METRICS, ff_percent
+from earmark.study.bootstrap import Comparison, compare
 from earmark.study.stored import Study
-
-CONTROLS = {"auc_loudness": "Loudness (control)", "auc_random": "Random (control)"}
 
 
 class Rankings:
-    """With `mask`, every system's FF hides with that one mask."""
+    """Tables here have the systems' and controls' names as rows. With `mask`, every FF hides with that one mask."""
 
     def __init__(self, study: Study, mask: str | None = None) -> None:
         self.study, self.mask = study, mask
         self.by_system = {name: study.metrics(method, mask) for name, method in study.systems.items()}
-        self.comparisons = {
-            metric: compare(pd.DataFrame({name: table[metric] for name, table in self.by_system.items()}))
-            for metric in METRICS
-        }
-        self.means = pd.DataFrame({metric: found.summary["mean"] for metric, found in self.comparisons.items()})
+        self.masks = [mask] if mask else sorted({method.mask for method in study.systems.values()})
+        self._comparisons: dict[str, Comparison] = {}
+        self.means = pd.DataFrame({name: table.mean() for name, table in self.by_system.items()}, dtype=float).T
         self.defined = [metric for metric in METRICS if self.means[metric].notna().any()]
 
+    def controls(self, metric: str) -> dict[str, tuple[str, str]]:
+        """Each control's kind and mask, by its name. FF depends on the mask, so it has controls for each."""
+        if metric == "auc" or len(self.masks) == 1:
+            return {name: (kind, self.masks[0]) for kind, name in CONTROL_NAMES.items()}
+        return {
+            name.replace(" (", f"-{mask} ("): (kind, mask)
+            for kind, name in CONTROL_NAMES.items()
+            for mask in self.masks
+        }
+
+    def clip_scores(self, metric: str) -> pd.DataFrame:
+        """Clips × systems and then controls, for one of METRICS or for FF at any whole X, such as "ff_37"."""
+        if metric in METRICS:
+            columns = {name: table[metric] for name, table in self.by_system.items()}
+            columns |= {name: self._control_scores[place][metric] for name, place in self.controls(metric).items()}
+        else:
+            columns = {name: curves[ff_percent(metric)] for name, curves in self._ff_curves.items()}
+            for name, place in self.controls(metric).items():
+                columns[name] = self._control_curves[place].interpolate(axis=1, limit_area="inside")[ff_percent(metric)]
+        return pd.DataFrame(columns, dtype=float)
+
+    def controls_are_estimated(self, metric: str) -> bool:
+        """Whether the controls' FF at this X lies on a line between measured ones, as it does in cheap studies."""
+        if metric in METRICS:
+            return False
+        curves = next(iter(self._control_curves.values()))
+        return bool((curves[ff_percent(metric)].isna() & curves.notna().any(axis=1)).any())
+
     @cached_property
-    def controls(self) -> pd.DataFrame:
-        return compare(self.study.clip_facts[list(CONTROLS)].rename(columns=CONTROLS)).summary
+    def _control_scores(self) -> dict[tuple[str, str], pd.DataFrame]:
+        return {place: self.study.control_scores(*place) for place in self.controls(FF_METRICS[0]).values()}
 
-    @property
-    def ranks(self) -> pd.DataFrame:
-        return pd.DataFrame({metric: self.comparisons[metric].summary["rank"] for metric in self.defined})
-
-    def comparison(self, metric: str) -> Comparison:
-        """For one of METRICS, or FF at any whole X, such as "ff_37"."""
-        if metric in self.comparisons:
-            return self.comparisons[metric]
-        place = CURVE_PERCENTS.index(int(metric.removeprefix("ff_")))
-        return compare(pd.DataFrame({name: curves[place] for name, curves in self._ff_curves.items()}))
+    @cached_property
+    def _control_curves(self) -> dict[tuple[str, str], pd.DataFrame]:
+        return {place: self.study.control_curves(*place) for place in self.controls(FF_METRICS[0]).values()}
 
     @cached_property
     def _ff_curves(self) -> dict[str, pd.DataFrame]:
-        return {
-            name: pd.DataFrame(self.study.ff_curves(method, self.mask)) for name, method in self.study.systems.items()
-        }
+        return {name: self.study.ff_curves(method, self.mask) for name, method in self.study.systems.items()}
+
+    def comparison(self, metric: str) -> Comparison:
+        if metric not in self._comparisons:
+            self._comparisons[metric] = compare(self.clip_scores(metric), rivals=list(self.by_system))
+        return self._comparisons[metric]
+
+    def summary(self, metric: str) -> pd.DataFrame:
+        """The systems, best AUC first, and then the controls that were measured.
+
+        A random control's interval holds both the choice of clips and the luck of one random order for each.
+        """
+        summary = self.comparison(metric).summary.copy()
+        controls = {name: place for name, place in self.controls(metric).items() if summary["clips"][name]}
+        for name, place in controls.items():
+            spreads = self._control_scores[place].get(f"spread_{metric}", pd.Series()).dropna()
+            if len(spreads):
+                luck = 1.96 * np.sqrt((spreads**2).sum()) / len(spreads)
+                mean, low, high = summary.loc[name, ["mean", "low", "high"]]
+                summary.loc[name, ["low", "high"]] = (
+                    mean - np.hypot(mean - low, luck),
+                    mean + np.hypot(high - mean, luck),
+                )
+        return summary.loc[[*self.order, *controls]]
+
+    @cached_property
+    def order(self) -> list[str]:
+        return list(self.means.sort_values(["auc", "ff_20"], ascending=False).index)
+
+    @property
+    def ranks(self) -> pd.DataFrame:
+        return self.means[self.defined].round(9).rank(ascending=False, method="min")
 
     @cached_property
     def auc_by_length(self) -> pd.DataFrame:
         """Seconds of each event that count × systems."""
         systems = self.study.systems.items()
-        return pd.DataFrame(
-            {
-                name: pd.DataFrame(self.study.auc_by_length(method), columns=EVENT_LENGTHS).mean()
-                for name, method in systems
-            }
-        )
+        return pd.DataFrame({name: self.study.auc_by_length(method).mean() for name, method in systems})
+
+    @cached_property
+    def costs(self) -> pd.DataFrame:
+        """Systems × their mean queries and seconds for a clip."""
+        systems = self.study.systems
+        costs = self.study.costs.reindex([method.id for method in systems.values()])
+        return costs.set_axis(list(systems))
 
     def best(self, metric: str) -> str | None:
-        means = self.comparison(metric).summary["mean"].dropna()
+        means = self.comparison(metric).summary["mean"][list(self.by_system)].dropna()
         return None if means.empty else str(means.idxmax())
 
-    def pairs_within_noise(self, metric: str) -> list[tuple[str, str]]:
-        found = self.comparison(metric)
-        order = found.summary["mean"].dropna().sort_values(ascending=False).index
-        return [pair for pair in combinations(order, 2) if found.within_noise(*pair)]
-
-    def table(self) -> pd.DataFrame:
+    def table(self, metrics: tuple[str, ...] = METRICS) -> pd.DataFrame:
         """Means, best AUC first, with the controls below."""
-        table = self.means.sort_values(["auc", "ff_20"], ascending=False)
-        table = pd.concat([table, self.controls[["mean"]].dropna().rename(columns={"mean": "auc"})])
-        return table.rename_axis("system")
+        columns = {metric: self.summary(metric)["mean"] for metric in metrics}
+        rows = dict.fromkeys(name for column in columns.values() for name in column.index)
+        return pd.DataFrame(columns).reindex(list(rows)).rename_axis("system")
 
     def bars(self, ff: str) -> dict[str, pd.DataFrame]:
-        """Summaries of AUC, with the controls, and of one FF, in one order. Undefined metrics are left out."""
-        tables = {"auc": pd.concat([self.comparison("auc").summary, self.controls]), ff: self.comparison(ff).summary}
-        order = self.table().index
-        return {metric: table.reindex(order) for metric, table in tables.items() if table["mean"].notna().any()}
-
-    def caveats(self) -> list[str]:
-        """Counts of the clips that are misclassified, or left out of means."""
-        clips, facts = len(self.study.clips), self.study.clip_facts
-        undefined = clips - int(self.comparisons["auc"].summary["clips"].min())
-        counts = {
-            "are misclassified, and stay in the means": int((~facts["recognised"]).sum()),
-            "lack an AUC for at least one system, and are left out of its mean": undefined,
-        }
-        sentences = [f"{count} of {clips} clips {what}." for what, count in counts.items() if count]
-        sentences += [f"Intervals need {FEWEST_CLIPS} clips or more."] * (clips < FEWEST_CLIPS)
-        return sentences + [f"{len(self.study.failed)} more failed."] * bool(self.study.failed)
-
-    def headline(self, ff: str) -> str:
-        by_auc, by_ff, clips = self.best("auc"), self.best(ff), len(self.study.clips)
-        opening = f"Over {clips} clip{'' if clips == 1 else 's'}"
-        if by_ff is None and by_auc is None:
-            return f"{opening}, neither AUC nor {metric_name(ff)} is defined, so there is nothing to rank."
-        hiding = f"hiding what {by_ff} points at hurts the model most ({metric_name(ff)})"
-        if by_auc is None:
-            return f"{opening}, {hiding}. With no usable ground truth, there is no AUC to check that against."
-        auc, loudness = self.means["auc"][by_auc], self.controls["mean"][CONTROLS["auc_loudness"]]
-        finding = f"{by_auc} {'best ' * (len(self.means) > 1)}finds the labelled events (AUC {auc:.3f})"
-        if by_ff is not None and len(self.means) > 1:
-            finding += f", {'and' if by_auc == by_ff else 'but'} {hiding}"
-        control = f" Plain loudness, which never asks the model, does as well ({loudness:.3f})." * bool(loudness >= auc)
-        return f"{opening}, {finding}.{control}"
+        """The summaries of AUC and of one FF. A metric that no system has is left out."""
+        return {metric: self.summary(metric) for metric in ("auc", ff) if self.best(metric)}
 
 
 def agreement_with_auc(table: pd.DataFrame) -> pd.Series:

@@ -1,30 +1,43 @@
 """Running a study, resumably."""
 
-import hashlib
+import contextlib
 import uuid
-from collections.abc import Callable, Sequence
-from contextlib import closing
+from collections import Counter
+from collections.abc import Callable, Generator, Sequence
 from importlib.metadata import version
 from pathlib import Path
 
 from filelock import Timeout
 
-from earmark.base.errors import EarmarkError, listing
-from earmark.methods.method import check_whole
+from earmark.base import limits
+from earmark.base.errors import EarmarkError
+from earmark.explaining.own_explainer import Explainer, ExplainerLike, as_explainer, distinct
+from earmark.methods.masks import MASKS
+from earmark.methods.method import Method
 from earmark.methods.samplings import PAPER_SAMPLES
-from earmark.study.folder import Manifest, StudyFolder
-from earmark.study.plan import make_plan
+from earmark.models.model import Model
+from earmark.study.cluster import on_cluster
+from earmark.study.fingerprint import fingerprint, usual_samples
+from earmark.study.folder import StudyFolder
+from earmark.study.jobs import Job, Outcome, PackedExplainer, RunSettings, pack
+from earmark.study.manifest import Manifest, recording_digest
+from earmark.study.plan import Plan, added_parts, as_runnable_here, make_plan
+from earmark.study.processes import on_this_machine
+from earmark.study.resuming import Resumer, Start
 from earmark.study.stored import Study, load_study
-from earmark.study.worker import Order, fingerprint, same_fingerprint
-from earmark.study.workers import on_cluster, on_this_machine
 from earmark.tasks.recording import Recording
 from earmark.tasks.task import Task, load_task
+
+Progress = Callable[[int, int], None]
+# Beside so many queries a clip, tracing the controls at every X adds little.
+COSTLY_SAMPLES = 2000
 
 
 def run_study(
     task: Task | str | Path,
     out: str | Path,
     *,
+    explainers: Sequence[ExplainerLike] = (),
     clips: int | None = None,
     samples: int = PAPER_SAMPLES,
     masks: Sequence[str] | None = None,
@@ -36,14 +49,60 @@ def run_study(
     jobs: int | None = None,
     scheduler: str | None = None,
     overwrite: bool = False,
-    progress: Callable[[int, int], None] | None = None,
+    progress: Progress | None = None,
 ) -> Study:
-    """Explain and score the task's first `clips` clips with the paper's grid and the default method.
+    """Explain and score a task's clips with many methods, and store the results.
 
-    `masks`, `samplings` and `surrogates` choose a part of the grid; `paper` and `default` switch either off. A run
-    resumes what `out` holds, and refuses results of other settings unless `overwrite`. Clips that fail are listed in
-    the result's `failed`. `progress` is called with (clips done, clips in all).
+    A run adds to the study that `out` holds, and computes only the clips and methods that it lacks. So the same call
+    resumes a stopped study, and a call with one more explainer runs only that one.
+
+    Parameters
+    ----------
+    task : Task, str or Path
+        A task, its file, or a bundled task's name.
+    out : str or Path
+        The study's folder.
+    explainers : sequence of callable, str or Explainer
+        Methods of your own, beside any that the task names. See `Explainer`.
+    clips : int, optional
+        Take only so many of the task's first clips.
+    samples : int
+        For the paper's grid. The default method keeps its own budget.
+    masks, samplings, surrogates : sequence of str, optional
+        Run only this part of the paper's grid.
+    paper, default : bool
+        Whether to run the paper's grid, and the default method.
+    seed : int
+        The same seed gives the same results, with any number of workers.
+    jobs : int, optional
+        The number of worker processes. By default, one for each core.
+    scheduler : str, optional
+        The address of a Dask scheduler to run on instead.
+    overwrite : bool
+        Replace the study in `out`, once the new one is finished. Without it, another model, other settings or a
+        changed clip are refused.
+    progress : callable, optional
+        Called with (clips done, clips in all).
+
+    Returns
+    -------
+    Study
+        See `load_study`. A clip or explainer that fails is listed in its ``failed``, and the rest go on.
+
+    Examples
+    --------
+    >>> def energy(model, audio, target):
+    ...     return audio**2
+    >>> study = earmark.run_study("drums", "runs/energy", clips=2, paper=False, explainers=[energy])
+    >>> sorted(set(study.scores["method"]))
+    ['effect-zeros-onsets', 'energy']
     """
+    for what, count in (("number of clips", clips), ("number of jobs", jobs)):
+        limits.check_whole(what, 1 if count is None else count, 1, 10**7)
+    if not isinstance(task, Task):
+        task = load_task(task)
+    given = explainers if isinstance(explainers, list | tuple) else [explainers]
+    own = list(distinct([as_explainer(each) for each in [*task.explainers, *given]]).values())
     plan = make_plan(
         masks=masks,
         samplings=samplings,
@@ -52,91 +111,138 @@ def run_study(
         seed=seed,
         paper=paper,
         default=default,
+        own=[explainer.method for explainer in own],
     )
-    for what, count in (("number of clips", clips), ("number of jobs", jobs)):
-        check_whole(what, 1 if count is None else count, 1, 10**7)
-    task = task if isinstance(task, Task) else load_task(task)
-    model, folder = task.model.load(), StudyFolder(Path(out))
-    recordings, failed = _recordings(task, task.clips[:clips])
-    manifest = Manifest(
-        earmark=version("earmark"),
-        task=task.name,
-        model_digest=model.digest,
-        model_fingerprint=fingerprint(model),
-        plan=plan,
-        clips=dict.fromkeys(failed, "") | {recording.name: recording_digest(recording) for recording in recordings},
-        failed=failed,
-    )
-    order = Order(task.model, manifest.model_fingerprint, plan, uuid.uuid4().hex)
-    del model  # workers load their own
+    folder = StudyFolder(Path(out))
     try:
+        folder.check_is_ours()
+        run = _Run(task, task.clips[:clips], plan, own, folder)
         folder.path.mkdir(parents=True, exist_ok=True)
         with folder.lock():
-            if overwrite:
-                folder.clear()
-            done = _resumable_clips(folder, manifest)
-            folder.write_manifest(manifest)
-            left = [recording for recording in recordings if recording.name not in done]
-            outcomes = on_cluster(order, left, scheduler) if scheduler else on_this_machine(order, left, jobs)
-            report, total = progress or (lambda done, total: None), len(manifest.clips)
-            report(total - len(left), total)
-            with closing(outcomes):
-                for count, (name, outcome) in enumerate(outcomes, total - len(left) + 1):
-                    if isinstance(outcome, str):
-                        manifest.failed[name] = outcome
-                    else:
-                        folder.write_part(name, outcome, plan)
-                    report(count, total)
-            folder.gather(plan)
-            folder.write_manifest(manifest.model_copy(update={"finished": True}))
+            run.complete(overwrite, jobs, scheduler, progress or (lambda done, total: None))
     except Timeout as error:
         raise EarmarkError(f"Another study is running in {out}. Wait for it, or choose another folder.") from error
     except OSError as error:
         raise EarmarkError(f"Cannot use {error.filename or out}: {error.strerror}. Finished clips are kept.") from error
-    return load_study(out)
+    return load_study(folder.path)
 
 
-def recording_digest(recording: Recording) -> str:
-    with Path(str(recording.source)).open("rb") as file:
-        digest = hashlib.file_digest(file, "sha256")
-    events = recording.events and sorted((event.start, event.end, event.label) for event in recording.events)
-    settings = (recording.label, recording.true_class, recording.start, recording.end)
-    digest.update(repr((events, *settings, recording.segment_seconds, recording.event_seconds)).encode())
-    return digest.hexdigest()[:32]
+class _Run:
+    def __init__(self, task: Task, names: list[str], plan: Plan, own: list[Explainer], folder: StudyFolder) -> None:
+        self.task, self.folder = task, folder
+        self.explainers = [PackedExplainer.of(explainer) for explainer in own]
+        self.recordings, unreadable = _recordings(task, names)
+        self.model = task.model.load()
+        self.sample_rate = self.model.sample_rate
+        self.fingerprint_samples, scores = _fingerprint(self.model, self.recordings)
+        digests = {recording.name: recording_digest(recording) for recording in self.recordings}
+        self.wanted = Manifest(
+            earmark=version("earmark"),
+            task=task.name,
+            model_digest=self.model.digest,
+            model_fingerprint=scores,
+            fingerprint_samples=self.fingerprint_samples,
+            classes=self.model.classes or (),
+            counts_events=task.file.target_from == "count",
+            plan=plan,
+            clips=dict.fromkeys(unreadable, "") | digests,
+            failed=unreadable,
+        )
+
+    def complete(self, overwrite: bool, processes: int | None, scheduler: str | None, progress: Progress) -> None:
+        resumer = Resumer(self.folder, self.wanted, self.model, self.recordings)
+        start = resumer.start_over() if overwrite else resumer.resume()
+        del resumer, self.model  # workers load their own
+        methods = [method for method in start.manifest.plan.methods if _can_run(method)]
+        settings, jobs = self._settings(start.manifest.plan, methods), []
+        for recording in self.recordings:
+            jobs += self._jobs(recording, start, methods, settings.masks)
+        if scheduler and jobs:
+            outcomes = on_cluster(settings, jobs, scheduler, self.sample_rate)
+        else:
+            outcomes = on_this_machine(settings, jobs, processes)
+        with contextlib.closing(outcomes):
+            self._store(start, outcomes, Counter(job.recording.name for job in jobs), progress)
+
+    def _settings(self, plan: Plan, methods: list[Method]) -> RunSettings:
+        parts = {place: part for method in methods for place, part in added_parts(method).items()}
+        functions = [value for part in parts.values() for value in vars(part).values() if callable(value)]
+        masks = {method.mask for method in methods} | {packed.method.mask for packed in self.explainers}
+        return RunSettings(
+            run_id=uuid.uuid4().hex,
+            model=self.task.model,
+            fingerprint=self.wanted.model_fingerprint,
+            fingerprint_samples=self.fingerprint_samples,
+            seed=plan.seed,
+            masks=tuple(sorted(masks & MASKS.keys())),
+            added_parts=pack(parts, functions),
+            controls_at_every_percent=sum(method.samples or 0 for method in methods) >= COSTLY_SAMPLES,
+        )
+
+    def _jobs(self, recording: Recording, start: Start, methods: list[Method], masks: Sequence[str]) -> list[Job]:
+        name = recording.name
+        missing = tuple(method for method in methods if (name, method.key) not in start.done)
+        uncontrolled = tuple(mask for mask in masks if (name, mask) not in start.controlled)
+        jobs = [Job(recording, missing, uncontrolled)] if missing or uncontrolled else []
+        own = [packed for packed in self.explainers if (name, packed.method.key) not in start.done]
+        return jobs + [Job(recording, explainer=packed) for packed in own]
+
+    def _store(self, start: Start, outcomes: Generator[Outcome], left: Counter[str], progress: Progress) -> None:
+        """A study that is to be replaced is not touched until the new one has a result."""
+        manifest, folder, total = start.manifest, self.folder, len(start.manifest.clips)
+        begun = start.keep_parts or not (manifest.replaces and folder.holds_results())
+        if begun:
+            folder.begin(manifest, keep_parts=start.keep_parts)
+        unwritten: list[Outcome] = []
+        progress(total - len(left), total)
+        for outcome in outcomes:
+            earlier = manifest.failed.get(outcome.clip, "")
+            if outcome.reason not in earlier:
+                manifest.failed[outcome.clip] = f"{earlier} {outcome.reason}".strip()
+            if outcome.rows and not begun:
+                folder.begin(manifest, keep_parts=False)
+                begun = True
+            unwritten.append(outcome)
+            while begun and unwritten:
+                written = unwritten.pop()
+                folder.write_part(written.rows, written.controls, manifest.plan)
+            left[outcome.clip] -= 1
+            if not left[outcome.clip]:
+                del left[outcome.clip]
+                progress(total - len(left), total)
+        if not begun:
+            clip, reason = next(iter(manifest.failed.items()))
+            raise EarmarkError(f"Every clip failed, so the study in {folder.path} was kept as it is. {clip}: {reason}")
+        manifest.failed = dict(sorted(manifest.failed.items()))
+        folder.finish(manifest)
 
 
 def _recordings(task: Task, names: list[str]) -> tuple[list[Recording], dict[str, str]]:
-    task.unmatched  # noqa: B018  (a label table that cannot be read stops the study, rather than failing each clip)
-    recordings, failed = [], {}
+    """Those that can be read, and the reasons why the others cannot."""
+    recordings, unreadable = [], {}
     for name in names:
         try:
             recordings.append(task.recording(name))
         except EarmarkError as error:
-            failed[name] = str(error)
-    return recordings, failed
+            unreadable[name] = str(error)
+    return recordings, unreadable
 
 
-def _resumable_clips(folder: StudyFolder, wanted: Manifest) -> set[str]:
-    """The clips that the folder holds already, provided that they belong to this very study."""
-    advice = "Choose another folder, or pass --overwrite to replace it."
-    done = folder.finished_clips()
-    if not folder.manifest_path.exists():
-        if done or folder.scores.exists() or any(folder.parts.glob("*")):
-            raise EarmarkError(f"{folder.path} holds results without a manifest. {advice}")
-        return done
-    stored = folder.manifest()
-    if not done:
-        return done
-    changed = [name for name in sorted(done) if stored.clips.get(name) != wanted.clips.get(name)]
-    same_model = same_fingerprint(stored.model_fingerprint, wanted.model_fingerprint)
-    for differs, what in (
-        (stored.model_digest != wanted.model_digest or not same_model, "another model"),
-        (
-            set(stored.plan.methods) != set(wanted.plan.methods) or stored.plan.seed != wanted.plan.seed,
-            "other settings",
-        ),
-        (changed, f"clips that have changed or are not in this run ({listing(changed)})"),
-    ):
-        if differs:
-            raise EarmarkError(f"{folder.path} holds a study with {what}. {advice}")
-    return done
+def _fingerprint(model: Model, recordings: list[Recording]) -> tuple[int, tuple[float, ...]]:
+    """The length of the sounds, and their scores. A model that refuses the usual length gets that of a clip."""
+    samples = usual_samples(model)
+    scores = fingerprint(model, samples)
+    for recording in recordings[:10]:
+        if scores:
+            break
+        with contextlib.suppress(EarmarkError):
+            samples = len(recording.clip(model).audio)
+            scores = fingerprint(model, samples)
+    return samples, scores
+
+
+def _can_run(method: Method) -> bool:
+    """A stored method also runs on new clips, if this process has the same parts."""
+    with contextlib.suppress(EarmarkError):
+        return not method.explainer and as_runnable_here(method).code == method.code
+    return False

@@ -1,7 +1,6 @@
-"""Reading a finished study."""
+"""Reading a finished study. It needs neither the model, the audio nor any explainer's code."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 
@@ -14,12 +13,12 @@ from earmark.base.errors import EarmarkError, listing
 from earmark.base.folders import data_folder
 from earmark.methods.method import Method
 from earmark.methods.samplings import parse_cell
-from earmark.scoring.assessment import CURVE_PERCENTS, METRICS
-from earmark.scoring.metrics import FF_PERCENTS
-from earmark.study.folder import SCORES, StudyFolder, read_table
+from earmark.scoring.metrics import CURVE_PERCENTS, FF_ADAPT, FF_PERCENTS, METRICS, ff_percent
+from earmark.study.folder import StudyFolder
 from earmark.study.plan import EVENT_LENGTHS
+from earmark.study.tables import CONTROLS, SCORES, read_table
 
-CLIP_COLUMNS = ["target_name", "predicted_name", "recognised", "auc_random", "auc_loudness"]
+CLIP_COLUMNS = ["target", "target_name", "predicted_name", "recognised", "notes", "auc_random", "auc_loudness"]
 
 
 def bundled_studies() -> dict[str, Path]:
@@ -27,9 +26,29 @@ def bundled_studies() -> dict[str, Path]:
 
 
 def load_study(study: str | Path) -> "Study":
-    """Open a study's folder or, where no such folder holds one, a bundled study by its name."""
-    own = StudyFolder(Path(study)).manifest_path.exists() or isinstance(study, Path)
-    return Study(Path(study) if own else bundled_studies().get(str(study), Path(study)))
+    """Open a finished study.
+
+    Parameters
+    ----------
+    study : str or Path
+        The study's folder or, where no such folder holds one, a bundled study's name.
+
+    Returns
+    -------
+    Study
+        Its ``scores`` are a DataFrame with a row for each clip and method, and its ``costs`` one with each method's
+        mean queries and seconds for a clip. ``clips`` names the clips with results, and ``failed`` maps each clip
+        where anything failed to the reason.
+
+    Examples
+    --------
+    >>> study = earmark.load_study("drums")
+    >>> len(study.clips), study.scores.groupby("method")["auc"].mean().idxmax()
+    (50, 'effect-zeros-onsets')
+    """
+    if isinstance(study, Path) or StudyFolder(Path(study)).manifest_path.exists():
+        return Study(Path(study))
+    return Study(bundled_studies().get(study, Path(study)))
 
 
 class Study:
@@ -38,16 +57,28 @@ class Study:
         self.manifest = self.folder.manifest()
         if not self.manifest.finished:
             raise EarmarkError(f"The study in {path} is not finished. Run it again to resume it.")
-        self.methods, self.masks = list(self.manifest.plan.methods), self.manifest.plan.masks
-        self.failed = self.manifest.failed
-        self.clips = sorted(self.manifest.clips.keys() - self.failed.keys())
+        self.methods = list(self.manifest.plan.methods)
+        self.clips, self.failed = self.manifest.scored, self.manifest.failed
 
     @cached_property
     def systems(self) -> dict[str, Method]:
-        """The methods to rank, by name: all but the grid's single cells, unless there is nothing else."""
-        pooled = [method for method in self.methods if not parse_cell(method.sampling)]
-        beyond_default = any(method.name != "Default" for method in pooled)
-        return {method.name: method for method in (pooled if beyond_default else self.methods)}
+        """The methods to rank, by name. The grid's single settings count only in a study without pooled ones."""
+        if any(method.sampling == "pooled" for method in self.methods):
+            return {method.name: method for method in self.methods if not parse_cell(method.sampling)}
+        return {method.name: method for method in self.methods}
+
+    @cached_property
+    def masks(self) -> list[str]:
+        """Those that every system's FF was measured with. A method lacks any mask that was added after it."""
+        masks = self.manifest.plan.masks
+        if self.manifest.format == 1 or len(masks) == 1:
+            return masks
+        columns = ["key", *(f"ff_curve_{mask}" for mask in masks)]
+        keys = [method.key for method in self.systems.values()]
+        where = pc.field("key").isin(keys) & pc.field("clip").isin(self.clips[:20])
+        measured = read_table(self.folder.details, columns, where).to_pandas().groupby("key").count() > 0
+        ranked = measured[measured.any(axis=1)]
+        return [mask for mask in masks if ranked[f"ff_curve_{mask}"].all()]
 
     @cached_property
     def scores(self) -> pd.DataFrame:
@@ -55,16 +86,31 @@ class Study:
         return read_table(self.folder.scores, list(SCORES)).to_pandas()
 
     @cached_property
+    def costs(self) -> pd.DataFrame:
+        """Each method's mean `queries` and `seconds` for a clip, by its id. Format 1 has neither."""
+        table = read_table(self.folder.details, ["method", "queries", "seconds"]).to_pandas()
+        return table.groupby("method").mean().astype(float)
+
+    @cached_property
     def clip_facts(self) -> pd.DataFrame:
-        """A row for each clip: its classes, and the controls' AUCs."""
-        return self.details(self.methods[0], CLIP_COLUMNS)
+        """A row for each clip: its classes, and notes on its audio."""
+        facts = self.details(self.methods[0], CLIP_COLUMNS)
+        for method in self.methods[1:]:
+            lacking = sorted(set(self.clips) - set(facts.index))
+            if not lacking:
+                break
+            facts = pd.concat([facts, self.details(method, CLIP_COLUMNS, lacking)])
+        return facts.sort_index()
 
     def details(self, method: Method, columns: Sequence[str], clips: Sequence[str] | None = None) -> pd.DataFrame:
         """Columns of details.parquet for one method, indexed by clip."""
-        if replace(method, samples=None) not in {replace(known, samples=None) for known in self.methods}:
+        if method.key not in {known.key for known in self.methods}:
             raise EarmarkError(f"The study has no method {method.name!r}. It has {listing(self.systems)}.")
-        where = pc.field("sampling") == method.sampling
-        where &= (pc.field("mask") == method.mask) & (pc.field("surrogate") == method.surrogate)
+        if method.explainer:
+            where = pc.field("key") == method.key
+        else:
+            where = pc.field("sampling") == method.sampling
+            where &= (pc.field("mask") == method.mask) & (pc.field("surrogate") == method.surrogate)
         if clips is not None:
             where &= pc.field("clip").isin(list(clips))
         return read_table(self.folder.details, ["clip", *columns], where).to_pandas().set_index("clip")
@@ -73,20 +119,49 @@ class Study:
         """Clips × METRICS. With `mask`, FF hides with that mask rather than the method's own."""
         table = self.details(method, METRICS)
         if mask not in (None, method.mask):
-            table[[f"ff_{percent}" for percent in FF_PERCENTS]] = self.ff_curves(method, mask)[:, FF_PERCENTS]
-            table["ff_adapt"] = self.details(method, [f"ff_adapt_{mask}"]).iloc[:, 0]
+            table[[f"ff_{percent}" for percent in FF_PERCENTS]] = self.ff_curves(method, mask)[list(FF_PERCENTS)]
+            table[FF_ADAPT] = self.details(method, [f"ff_adapt_{mask}"]).iloc[:, 0]
         return table
 
-    def ff_curves(self, method: Method, mask: str | None = None) -> Floats:
-        """(clips, 101): FF at X = 0, 1, … 100."""
+    def ff_curves(self, method: Method, mask: str | None = None) -> pd.DataFrame:
+        """Clips × X, for X = 0, 1, … 100."""
         if mask not in (None, *self.masks):
             raise EarmarkError(f"The study has no scores under the mask {mask!r}. It has {listing(self.masks)}.")
-        return self._curves(method, f"ff_curve_{mask or method.mask}", len(CURVE_PERCENTS))
+        return _unpacked(self.details(method, [f"ff_curve_{mask or method.mask}"]).iloc[:, 0], CURVE_PERCENTS)
 
-    def auc_by_length(self, method: Method) -> Floats:
-        """(clips, EVENT_LENGTHS)."""
-        return self._curves(method, "auc_by_length", len(EVENT_LENGTHS))
+    def classes_after(self, method: Method, ff: str, mask: str | None = None) -> pd.Series:
+        """For each clip, the class that the model gives once this FF's segments are hidden. NaN in format 1."""
+        mask = mask or method.mask
+        if ff == FF_ADAPT:
+            return self.details(method, [f"class_adapt_{mask}"]).iloc[:, 0].astype(float)
+        return _unpacked(self.details(method, [f"class_curve_{mask}"]).iloc[:, 0], CURVE_PERCENTS)[ff_percent(ff)]
 
-    def _curves(self, method: Method, column: str, length: int) -> Floats:
-        curves = [np.full(length, np.nan) if row is None else row for row in self.details(method, [column])[column]]
-        return np.array(curves, float).reshape(-1, length)
+    def auc_by_length(self, method: Method) -> pd.DataFrame:
+        """Clips × EVENT_LENGTHS."""
+        return _unpacked(self.details(method, ["auc_by_length"]).iloc[:, 0], EVENT_LENGTHS)
+
+    def control_scores(self, control: str, mask: str) -> pd.DataFrame:
+        """Clips × METRICS, and their spreads. Format 1 has only AUC, and for the random control only one draw."""
+        columns = [name for name in CONTROLS.names if name.removeprefix("spread_") in METRICS]
+        if self.manifest.format == 1:
+            aucs = self.clip_facts[[f"auc_{control}"]].set_axis(["auc"], axis=1)
+            return aucs.reindex(columns=columns).astype(float)
+        return self._control_rows(control, mask, columns)
+
+    def control_curves(self, control: str, mask: str) -> pd.DataFrame:
+        """Clips × X. NaN where it was not measured."""
+        if self.manifest.format == 1:
+            return pd.DataFrame(np.nan, self.clips, CURVE_PERCENTS)
+        return _unpacked(self._control_rows(control, mask, ["ff_curve"])["ff_curve"], CURVE_PERCENTS)
+
+    def _control_rows(self, control: str, mask: str, columns: list[str]) -> pd.DataFrame:
+        where = (pc.field("control") == control) & (pc.field("mask") == mask)
+        table = read_table(self.folder.controls, ["clip", *columns], where).to_pandas()
+        return table.set_index("clip").reindex(self.clips)
+
+
+def _unpacked(curves: pd.Series, places: Sequence[float]) -> pd.DataFrame:
+    """A column of lists as a table, with NaN for a missing list."""
+    missing: Floats = np.full(len(places), np.nan)
+    rows = [curve if isinstance(curve, np.ndarray) else missing for curve in curves]
+    return pd.DataFrame(np.array(rows, float).reshape(-1, len(places)), curves.index, list(places))

@@ -7,8 +7,8 @@ from pathlib import Path
 from earmark.base.errors import EarmarkError
 from earmark.base.storage import write_atomically
 from earmark.models.spec import ModelSpec
-from earmark.reading.audio import READERS
 from earmark.reading.labels.files import SUFFIXES
+from earmark.reading.track import READERS
 from earmark.tasks.task import find_files
 
 HINTS = {
@@ -33,14 +33,20 @@ def write_task_file(path: Path, values: dict[str, object]) -> None:
             lines.append(f"{key} = {json.dumps(values[key], ensure_ascii=False)}")
         elif key in HINTS:
             lines.append(f"# {key} = {HINTS[key]}")
-    write_atomically(path, "\n".join([*lines, ""]).encode())
+    try:
+        write_atomically(path, "\n".join([*lines, ""]).encode())
+    except UnicodeEncodeError as error:
+        raise EarmarkError(
+            "A task file cannot hold a folder's name that is not in UTF-8. Rename the folder."
+        ) from error
 
 
-def start_task(
-    folder: Path, path: Path, model: ModelSpec, *, labels: Path | None, label: str | None, target: str | None
-) -> None:
+def start_task(folder: Path, path: Path, model: ModelSpec, labels: Path | None, others: dict[str, object]) -> None:
     def relative(place: Path | str) -> str:
-        return Path(os.path.relpath(place, path.parent)).as_posix()
+        try:
+            return Path(os.path.relpath(place, path.parent)).as_posix()
+        except ValueError:  # on Windows, no relative path leads to another drive
+            return Path(place).absolute().as_posix()
 
     recordings = find_files(Path(), str(folder), tuple(READERS))
     name = model.anchored(Path.cwd()).name
@@ -52,8 +58,7 @@ def start_task(
         "model": prefix + relative(local) if Path(local).is_absolute() else name,
         "clips": relative(folder),
         "labels": found and relative(found),
-        "label": label,
-        "target": target,
+        **others,
     }
     write_task_file(path, values)
 

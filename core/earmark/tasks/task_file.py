@@ -1,6 +1,7 @@
 """The task file: a short TOML file that names a model, clips, labels and a target."""
 
 import tomllib
+from dataclasses import fields
 from pathlib import Path
 from typing import Literal
 
@@ -8,8 +9,11 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from earmark.base import limits
 from earmark.base.errors import EarmarkError
-from earmark.base.storage import decode_text, read_bytes
+from earmark.base.storage import first_problem, read_bytes
+from earmark.base.text import decode_own_format
+from earmark.models.spec import ModelSpec
 from earmark.reading.clip import SEGMENT_SECONDS
+from earmark.reading.labels import LabelOptions
 
 
 class TaskFile(BaseModel):
@@ -25,10 +29,18 @@ class TaskFile(BaseModel):
     sample_rate: int | None = None
     classes: tuple[str, ...] | None = None
     word: str | None = None
+    pool: str | None = None
+    output_name: str | None = None
+    explainers: tuple[str, ...] = ()
     clips: str
+    channel: int | str | None = None
     labels: str | None = None
     label: str | None = None
     tier: str | None = None
+    label_column: str | None = None
+    clip_column: str | None = None
+    present_column: str | None = None
+    encoding: str | None = None
     target: int | str | None = None
     target_from: Literal["count", "folder", "label"] | None = None
     only_labelled: bool = False
@@ -36,9 +48,19 @@ class TaskFile(BaseModel):
     event_seconds: float | None = Field(None, gt=0)
     segment_seconds: float = Field(SEGMENT_SECONDS, gt=0)
 
+    @property
+    def model_spec(self) -> ModelSpec:
+        return ModelSpec(
+            self.model, self.outputs, self.sample_rate, self.classes, self.word, self.pool, self.output_name
+        )
+
+    @property
+    def label_options(self) -> LabelOptions:
+        return LabelOptions(**{option.name: getattr(self, option.name) for option in fields(LabelOptions)})
+
 
 def read_task_file(path: Path) -> TaskFile:
-    text = decode_text(read_bytes(path, limits.SMALL_FILE_BYTES), str(path))
+    text = decode_own_format(read_bytes(path, limits.SMALL_FILE_BYTES), str(path))
     try:
         file = TaskFile.model_validate(tomllib.loads(text))
     except ValidationError as error:
@@ -50,10 +72,3 @@ def read_task_file(path: Path) -> TaskFile:
     if not file.labels and (file.target_from in ("count", "label") or file.only_labelled):
         raise EarmarkError(f"{path}: `target_from` and `only_labelled` need `labels`.")
     return file
-
-
-def first_problem(error: ValidationError) -> str:
-    problem = error.errors()[0]
-    key = ".".join(map(str, problem["loc"]))
-    plain = {"missing": f"`{key}` is missing", "extra_forbidden": f"`{key}` is not a known key"}
-    return plain.get(problem["type"], f"`{key}`: {problem['msg']}" if key else problem["msg"])

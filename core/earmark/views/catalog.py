@@ -1,34 +1,47 @@
-"""The tasks and models on offer: the bundled ones, and those named on the command line.
+"""The tasks, models and explainers on offer: the bundled ones, and those named on the command line.
 
 Links, stars and widgets choose from here by name. Nothing that they hold is ever used as a path.
 """
 
 import contextlib
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
 from earmark.base.errors import EarmarkError, listing
+from earmark.explaining.explainers import BaseExplainer, SurrogateExplainer
+from earmark.explaining.own_explainer import ExplainerLike, as_explainer, distinct
+from earmark.explaining.queries import Queries
 from earmark.models.model import Model
 from earmark.models.spec import ModelSpec, bundled_models
+from earmark.scoring.assessment import Assessment
 from earmark.tasks.recording import Recording
 from earmark.tasks.task import Task, bundled_tasks, load_task
 from earmark.views.view import View
 
+FIRST_TASK = "drums"
+
 
 class Catalog:
-    def __init__(self, tasks: Sequence[Task | str | Path] = ()) -> None:
+    def __init__(self, tasks: Sequence[Task | str | Path] = (), explainers: Sequence[ExplainerLike] = ()) -> None:
         self.tasks: dict[str, Task] = {}
-        for task in (task if isinstance(task, Task) else load_task(task) for task in tasks):
+        for given in tasks:
+            task = given if isinstance(given, Task) else load_task(given)
             if self.tasks.setdefault(task.name, task).path != task.path:
                 raise EarmarkError(f"Two tasks are named {task.name!r}. Give one of them another `name`.")
         self.named = list(self.tasks.values())
-        for name in sorted(bundled_tasks(), key=lambda name: name != "drums"):
+        for name in sorted(bundled_tasks(), key=lambda name: name != FIRST_TASK):
             with contextlib.suppress(EarmarkError):  # its recordings are not on this machine
                 self.tasks.setdefault(name, load_task(name))
         self.models = {name: task.model for name, task in self.tasks.items()}
         self.models |= {name: ModelSpec(name) for name in bundled_models() if name not in self.models}
         self._loaded: dict[ModelSpec, Model] = {}
+        of_tasks = dict.fromkeys(spec for task in self.named for spec in task.explainers)
+        self.explainers = distinct([as_explainer(each) for each in [*of_tasks, *explainers]])
+
+    @property
+    def explainer_specs(self) -> list[str]:
+        return [explainer.spec for explainer in self.explainers.values() if explainer.spec]
 
     def task(self, name: str) -> Task:
         if name not in self.tasks:
@@ -40,13 +53,23 @@ class Catalog:
     def model(self, name: str) -> Model:
         if name not in self.models:
             raise EarmarkError(f"There is no model {name!r} here, only {listing(self.models)}.")
-        if (spec := self.models[name]) not in self._loaded:
+        spec = self.models[name]
+        if spec not in self._loaded:
             self._loaded[spec] = spec.load()
         return self._loaded[spec]
 
+    def explainer(self, view: View) -> BaseExplainer:
+        if view.explainer is None:
+            return SurrogateExplainer(view.method)
+        if view.explainer not in self.explainers:
+            raise EarmarkError(f"There is no explainer {view.explainer!r} here. Name it with --explainer FILE.py:NAME.")
+        return self.explainers[view.explainer].with_mask(view.mask)
+
     def offers(self, view: View) -> bool:
-        known = view.task in self.tasks and (view.model or view.task) in self.models
-        return known and view.clip in self.tasks[view.task].clips
+        with contextlib.suppress(EarmarkError):
+            self.explainer(view)
+            return view.clip in self.task(view.task).clips and (view.model or view.task) in self.models
+        return False
 
     def recording(self, view: View) -> Recording:
         recording = self.task(view.task).recording(view.clip)
@@ -56,7 +79,19 @@ class Catalog:
 
     def for_model(self, recording: Recording, view: View) -> Recording:
         """A task's true class means nothing to another model with other classes."""
-        other = view.model and recording.true_class is not None
-        if other and self.model(str(view.model)).classes != self.model(view.task).classes:
-            return replace(recording, true_class=None)
-        return recording
+        if not view.model or recording.true_class is None:
+            return recording
+        if self.model(view.model).classes == self.model(view.task).classes:
+            return recording
+        return replace(recording, stated_class=None, class_from=None)
+
+    def assessed(self, views: Sequence[View]) -> Iterator[tuple[Recording, Assessment]]:
+        """Explain and score each view. Consecutive views of one clip, model and seed share their queries."""
+        queries = None
+        for view in views:
+            recording, model = self.recording(view), self.model(view.model or view.task)
+            clip = recording.clip(model)
+            if not queries or (queries.model, queries.clip.digest, queries.seed) != (model, clip.digest, view.seed):
+                queries = Queries(model, clip, seed=view.seed)
+            result = self.explainer(view).run(queries, recording.class_to_explain(queries, view.target))
+            yield recording, recording.assess(queries, result)

@@ -10,8 +10,8 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from earmark.base import limits
 from earmark.base.errors import EarmarkError
 from earmark.base.folders import user_folder
-from earmark.base.storage import decode_text, read_bytes, within_limit, write_atomically
-from earmark.tasks.task_file import first_problem
+from earmark.base.storage import first_problem, read_bytes, within_limit, write_atomically
+from earmark.base.text import decode_own_format
 from earmark.views.view import View
 
 Stars = dict[View, str]  # each with its note
@@ -27,7 +27,7 @@ class _Star(BaseModel):
 class _StarFile(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
-    format: Literal[1]
+    format: Literal[1, 2]  # 2 adds views with an `explainer`
     stars: list[_Star]
 
 
@@ -45,7 +45,7 @@ def read_stars(path: Path | None = None) -> Stars:
 
 def parse_stars(data: bytes, name: str) -> Stars:
     try:
-        file = _StarFile.model_validate_json(decode_text(within_limit(data, name, limits.SMALL_FILE_BYTES), name))
+        file = _StarFile.model_validate_json(decode_own_format(within_limit(data, name, limits.SMALL_FILE_BYTES), name))
     except ValidationError as error:
         raise EarmarkError(
             f"{name} is not a whole file of stars, or is from a newer Earmark ({first_problem(error)}). "
@@ -56,7 +56,7 @@ def parse_stars(data: bytes, name: str) -> Stars:
 
 def dump_stars(stars: Stars) -> bytes:
     try:
-        file = _StarFile(format=1, stars=[_Star(view=view, note=note) for view, note in stars.items()])
+        file = _StarFile(format=2, stars=[_Star(view=view, note=note) for view, note in stars.items()])
     except ValidationError as error:
         raise EarmarkError(f"A note may hold at most {limits.NOTE_CHARACTERS} characters.") from error
     return within_limit(

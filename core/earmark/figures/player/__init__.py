@@ -11,11 +11,11 @@ from PIL import Image
 from earmark.base.arrays import Floats, Waveform
 from earmark.figures import colours
 from earmark.figures.scene import Scene, Track, pitch_ticks, spectrogram_ink
-from earmark.reading.audio import encode_flac
+from earmark.reading.encoding import encode_flac
 
 
 def player_source(name: str) -> str:
-    return (files("earmark.figures.player") / name).read_text(encoding="utf-8")
+    return (files(__name__) / name).read_text(encoding="utf-8")
 
 
 def player_script(*entry: str) -> str:

@@ -7,8 +7,9 @@ import numpy as np
 
 from earmark.base.arrays import Integers, Waveform
 from earmark.base.errors import EarmarkError
-from earmark.reading.audio import READERS, load_audio
+from earmark.reading.audio import load_audio
 from earmark.reading.events import Event
+from earmark.reading.track import READERS
 from earmark.tasks.drums.synthesizer import SAMPLE_RATE, Kit, Rng
 
 DRUMS = ("kick", "snare", "tom", "cymbal")

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from earmark.base.arrays import random_stream
 from earmark.base.storage import write_atomically
-from earmark.reading.audio import encode_flac
+from earmark.reading.encoding import encode_flac
 from earmark.tasks.drums.clips import MOST_KICKS, Sound, counting_clip
 from earmark.tasks.drums.synthesizer import SAMPLE_RATE, Kit, synthesize_kit
 

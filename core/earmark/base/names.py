@@ -1,0 +1,26 @@
+"""Comparing and showing the names that users give to files, labels and classes."""
+
+import re
+import unicodedata
+
+UNDECODED_BYTE = re.compile("[\udc80-\udcff]")
+
+
+def printable(text: str) -> str:
+    """Make text that holds a file's name fit for UTF-8.
+
+    Python keeps each byte of a name that is not UTF-8 as a lone surrogate, which no file or page can hold. Such names
+    are nearly always Latin-1, so they are shown as that.
+    """
+    return UNDECODED_BYTE.sub(lambda match: chr(ord(match[0]) - 0xDC00), text)
+
+
+def same_name(first: str, second: str) -> bool:
+    return first == second or folded(first) == folded(second)
+
+
+def folded(name: str) -> str:
+    """Drop the differences that a reader would not see as another name: case, width, a closing full stop."""
+    if len(name.strip()) == 1:
+        return name.strip()  # the phones "S" and "s" are not one label
+    return unicodedata.normalize("NFKC", name).casefold().strip().removesuffix(".")

@@ -1,0 +1,72 @@
+"""The seam for explanation methods, and the explainer that samples patterns and fits a surrogate to their scores."""
+
+import time
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+from earmark.base.arrays import Flags
+from earmark.explaining.drafts import with_drafts
+from earmark.explaining.explanation import Explanation
+from earmark.explaining.queries import Queries, Watcher, pattern_keys
+from earmark.methods.evidence import Evidence
+from earmark.methods.method import Method
+from earmark.methods.samplings import find_sampling
+from earmark.methods.surrogates import SURROGATES, fit_surrogate
+
+OnDraft = Callable[[Explanation], None]
+
+
+@dataclass(frozen=True)
+class Cost:
+    """What an explanation takes when it is made alone, and shares no queries with another."""
+
+    queries: int
+    seconds: float
+
+
+class BaseExplainer(ABC):
+    """Takes a clip's queries and a target class, and gives an Explanation."""
+
+    method: Method
+
+    @abstractmethod
+    def run(
+        self, queries: Queries, target: int, watch: Watcher | None = None, on_draft: OnDraft | None = None
+    ) -> Explanation: ...
+
+    @abstractmethod
+    def run_with_cost(self, queries: Queries, target: int) -> tuple[Explanation, Cost]: ...
+
+
+class SurrogateExplainer(BaseExplainer):
+    def __init__(self, method: Method) -> None:
+        method.check()
+        self.sampling, self.surrogate = str(method.sampling), str(method.surrogate)
+        self.method = replace(method, signed=SURROGATES[self.surrogate].signed)
+
+    def run(
+        self, queries: Queries, target: int, watch: Watcher | None = None, on_draft: OnDraft | None = None
+    ) -> Explanation:
+        clip = queries.clip
+        patterns = find_sampling(self.sampling).draw(clip, self.method.samples_for(clip), queries.seed)
+        if on_draft:
+            # Every sampling's first patterns are a fair share of all, so a draft is an exact, smaller explanation.
+            watch = with_drafts(watch, lambda answered: on_draft(self._fitted(queries, target, patterns[:answered])))
+        return self._fitted(queries, target, patterns, watch)
+
+    def _fitted(self, queries: Queries, target: int, patterns: Flags, watch: Watcher | None = None) -> Explanation:
+        scores = queries.scores(self.method.mask, patterns, target, watch)
+        evidence = Evidence(patterns, scores, float(queries.unmasked[target]), queries.seed)
+        importance = fit_surrogate(self.surrogate, evidence).importance
+        method = replace(self.method, samples=len(patterns))
+        return Explanation.of(queries, method, target, importance, evidence=evidence)
+
+    def run_with_cost(self, queries: Queries, target: int) -> tuple[Explanation, Cost]:
+        """Queries that an earlier method has paid for are charged at the clip's mean time for a query."""
+        began, asking_before = time.perf_counter(), queries.seconds_asking
+        result = self.run(queries, target)
+        own_seconds = time.perf_counter() - began - (queries.seconds_asking - asking_before)
+        assert result.evidence
+        count = len(set(pattern_keys("", result.evidence.with_unmasked()[0])))
+        return result, Cost(count, own_seconds + count * queries.seconds_asking / max(queries.asked, 1))

@@ -1,0 +1,109 @@
+"""`explain`: from a model and a waveform to an Explanation."""
+
+from typing import Any
+
+from earmark.base.errors import EarmarkError
+from earmark.explaining.explainers import BaseExplainer, SurrogateExplainer
+from earmark.explaining.explanation import Explanation
+from earmark.explaining.own_explainer import ExplainerLike, as_explainer
+from earmark.explaining.queries import Queries, Watcher
+from earmark.methods.method import Method
+from earmark.models.model import Model
+from earmark.reading.clip import SEGMENT_SECONDS, Clip
+
+
+def explain(
+    model: Model,
+    audio: Any,
+    *,
+    target: int | str | None = None,
+    explainer: ExplainerLike | None = None,
+    mask: str | None = None,
+    sampling: str | None = None,
+    surrogate: str | None = None,
+    samples: int | None = None,
+    seed: int = 0,
+    segment: float = SEGMENT_SECONDS,
+    start: float | None = None,
+    batch_size: int | None = None,
+    progress: Watcher | None = None,
+) -> Explanation:
+    """Find when in a clip the model found its evidence for a class.
+
+    Earmark hides parts of the clip, asks the model about each copy, and works out how much each segment matters. With
+    no `sampling`, `surrogate` or `explainer` it uses the default method, which asks at most 300 queries for a clip of
+    up to 10 s. Naming a part of one of the paper's methods fills in the rest from RF-noise, pooled, at 3000 samples.
+
+    Parameters
+    ----------
+    model : Model
+        From `load_model`, or your function wrapped in `Model`.
+    audio : array or tensor of float, shape (samples,)
+        Mono, at the model's rate, with full scale at ±1, as `load_audio` gives it. Or an (array, rate) pair.
+    target : int or str, optional
+        The class to explain, by index or name. By default, the predicted class.
+    explainer : callable, str or Explainer, optional
+        A method of your own: a function ``(model, audio, target)``, or "FILE.py:NAME". See `Explainer`.
+    mask : str, optional
+        What is written over a hidden segment: "zeros" or "noise". With `explainer`, only FF uses it.
+    sampling : str, optional
+        Which segments each query hides: "onsets", "pooled", or a percentage and window such as "p20w3".
+    surrogate : str, optional
+        The fit from patterns to scores: "effect", "lr", "shap", "rf" or "tree-shap".
+    samples : int, optional
+        The number of masked copies. By default, the sampling's usual number.
+    seed : int
+        The same seed gives the same result.
+    segment : float
+        The segments' length in seconds.
+    start : float, optional
+        The time of the first sample in its recording, in seconds. Audio from `load_audio` knows its own.
+    batch_size : int, optional
+        How many copies the model gets at once. It does not change the result.
+    progress : callable, optional
+        Called after each batch with (queries answered, queries in all).
+
+    Returns
+    -------
+    Explanation
+        Its ``importance`` has one value for each segment, and ``clip.edges`` has their bounds in seconds.
+
+    Raises
+    ------
+    EarmarkError
+        For any mistake in the input, the model or the explainer.
+
+    See Also
+    --------
+    auc, faithfulness : Score the explanation.
+    export_overlay : Draw it.
+
+    Examples
+    --------
+    >>> model = earmark.load_model("drums")
+    >>> audio = earmark.load_audio("data/clips/drums/drums-001.flac", sample_rate=model.sample_rate)
+    >>> result = earmark.explain(model, audio)
+    >>> result.target_name, result.method.name
+    ('3 kicks', 'Default')
+    >>> earmark.explain(model, audio, target="2 kicks", surrogate="lr", mask="zeros").method.name
+    'LR-zeros'
+    """
+    chosen = choose_explainer(explainer, mask, sampling, surrogate, samples)
+    queries = Queries(model, heard_clip(model, audio, segment, start), seed=seed, batch_size=batch_size)
+    return chosen.run(queries, queries.target_index(target), progress)
+
+
+def choose_explainer(
+    explainer: ExplainerLike | None, mask: str | None, sampling: str | None, surrogate: str | None, samples: int | None
+) -> BaseExplainer:
+    if explainer is None:
+        return SurrogateExplainer(Method.chosen(mask, sampling, surrogate, samples))
+    if (sampling, surrogate, samples) != (None, None, None):
+        raise EarmarkError("An explainer of your own has no sampling, surrogate or number of samples. Leave them out.")
+    return as_explainer(explainer).with_mask(mask)
+
+
+def heard_clip(model: Model, audio: Any, segment: float, start: float | None = None) -> Clip:
+    if not isinstance(model, Model):
+        raise EarmarkError("Wrap the model first: earmark.Model(fn, sample_rate=..., outputs=...).")
+    return Clip.heard_by(model, audio, segment=segment, start=start)

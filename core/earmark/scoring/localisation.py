@@ -1,0 +1,103 @@
+"""AUC: how well an explanation finds the labelled events."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from earmark.base import limits
+from earmark.base.arrays import Flags, Floats, ceil_share, mean_ranks
+from earmark.base.errors import EarmarkError, UndefinedMetric
+from earmark.explaining.explanation import FLAT, Explanation
+from earmark.methods.layouts import checked_values, segment_means
+from earmark.reading.clip import SEGMENT_SECONDS
+from earmark.reading.events import Event, Spans, as_events
+from earmark.scoring import truth
+
+
+def auc(
+    result: Explanation | Any,
+    events: Spans,
+    *,
+    first_seconds: float | None = None,
+    segment: float = SEGMENT_SECONDS,
+    start: float = 0.0,
+    duration: float | None = None,
+) -> float:
+    """Compute the chance that a segment inside an event outranks one that no event touches.
+
+    A segment is inside when events cover more than 90 % of it. Segments that they only touch are left out, and ties
+    count a half.
+
+    Parameters
+    ----------
+    result : Explanation, or array of shape (segments,)
+        An explanation, or plain importances with one value for each segment.
+    events : list of Event, or of (start, end) pairs
+        The ground truth, in seconds on the recording's clock.
+    first_seconds : float, optional
+        Count only the segments that touch this much of each event's start, and leave out the rest of it.
+    segment, start : float
+        For a plain array: the segments' length, and the time at which the first one begins, in seconds.
+    duration : float, optional
+        For a plain array with one value a sample or frame: the seconds that its values are evenly spaced over.
+
+    Returns
+    -------
+    float
+        From 0 to 1. Chance is 0.5.
+
+    Raises
+    ------
+    UndefinedMetric
+        If the importance is flat, no segment is inside an event, or none is outside.
+
+    Examples
+    --------
+    >>> earmark.auc(earmark.explain(model, audio), kicks) > 0.9
+    True
+    >>> earmark.auc([0, 1, 9, 8, 2], [(0.2, 0.4)])
+    1.0
+    """
+    if isinstance(result, Explanation):
+        importance, edges = result.importance, result.clip.edges
+    else:
+        values = checked_values(result, "The importance")
+        edges = _edges(len(values), segment, start, duration)
+        importance = segment_means(values, edges)
+    if np.ptp(importance) == 0:
+        raise UndefinedMetric(FLAT)
+    return ranking_auc(importance, *inside_and_outside(edges, as_events(events), first_seconds))
+
+
+def _edges(count: int, segment: float, start: float, duration: float | None) -> Floats:
+    seconds = count * segment if duration is None else duration
+    if not (0 < segment < math.inf and 0 < seconds < math.inf and 0 <= start < math.inf):
+        raise EarmarkError("`segment` and `duration` must be positive numbers of seconds, and `start` not negative.")
+    segments = ceil_share(seconds / segment, 1)
+    if segments > limits.SEGMENTS:
+        raise EarmarkError(
+            f"That makes {segments} segments of {segment:g} s, and Earmark takes at most {limits.SEGMENTS}. "
+            "For one value a sample or frame, give the clip's `duration` in seconds."
+        )
+    return start + np.minimum(np.arange(segments + 1) * segment, seconds)
+
+
+def inside_and_outside(edges: Floats, events: list[Event], first_seconds: float | None = None) -> tuple[Flags, Flags]:
+    """The segments that AUC compares. Raises UndefinedMetric unless there are both kinds."""
+    inside, outside = truth.positives(edges, events, first_seconds), ~truth.touched(edges, events)
+    if outside.all():
+        raise UndefinedMetric("No event lies in the clip, so AUC is undefined.")
+    if not inside.any():
+        raise UndefinedMetric("No event covers more than 90 % of a segment, so AUC is undefined. Try shorter segments.")
+    if not outside.any():
+        raise UndefinedMetric("Events touch every segment, so AUC is undefined: nothing is left to compare them with.")
+    return inside, outside
+
+
+def ranking_auc(importance: Floats, inside: Flags, outside: Flags) -> float:
+    """Mann and Whitney's U, as a share of all pairs."""
+    positives, negatives = int(inside.sum()), int(outside.sum())
+    ranks = mean_ranks(np.concatenate([importance[inside], importance[outside]]))
+    wins = ranks[:positives].sum() - positives * (positives + 1) / 2
+    return float(wins / (positives * negatives))

@@ -1,0 +1,86 @@
+"""A study's rankings in words, for a visitor who has not read the paper."""
+
+from earmark.scoring.formatting import format_metric, metric_name
+from earmark.study.bootstrap import FEWEST_CLIPS
+from earmark.study.destinations import HIGHER, destinations
+from earmark.study.rankings import Rankings
+from earmark.study.verdicts import Verdict, verdict
+
+MOST_NAMED = 3
+NOTABLE_SHARE = 0.25
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number} {noun}" + "s" * (number != 1)
+
+
+def joined(names: list[str]) -> str:
+    if len(names) > MOST_NAMED:
+        return f"{names[0]} and {len(names) - 1} other methods"
+    return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
+
+
+def rankings_headline(rankings: Rankings, ff: str) -> str:
+    by_auc, by_ff = verdict(rankings, "auc"), verdict(rankings, ff)
+    opening = f"Over {counted(len(rankings.study.clips), 'clip')}"
+    if not (by_auc or by_ff):
+        return f"{opening}, neither AUC nor {metric_name(ff)} is defined, so there is nothing to rank."
+    no_auc = "" if by_auc else " With no usable ground truth, there is no AUC."
+    if not any(found and found.enough_clips for found in (by_auc, by_ff)):
+        return f"{opening}, no method can be called best: that takes at least {FEWEST_CLIPS} clips.{no_auc}"
+    alone, claims = len(rankings.by_system) == 1, []
+    if by_auc:
+        claims.append(_claim(by_auc, "auc", "finding the labelled events", alone))
+    if by_ff:
+        claims.append(_claim(by_ff, ff, "finding the sound that the model's answer depends on", alone))
+    later = "".join(f" {claim[0].upper()}{claim[1:]}." for claim in claims[1:])
+    return f"{opening}, {claims[0]}.{later}{no_auc}"
+
+
+def _claim(found: Verdict, metric: str, skill: str, alone: bool) -> str:
+    figure = f"{metric_name(metric)} {format_metric(metric, found.mean)}"
+    if not found.enough_clips:
+        return f"too few clips have an {metric_name(metric)} to say which method is best at {skill}"
+    if found.unbeaten:
+        name, mean = next(iter(found.unbeaten.items()))
+        subject = f"{found.best} is not" if alone else "no method is"
+        return f"{subject} clearly better at {skill} ({figure}) than {name}, at {format_metric(metric, mean)}"
+    if alone:
+        return f"{found.best} beats the controls at {skill} ({figure})"
+    if found.winner:
+        return f"{found.winner} is best at {skill} ({figure})"
+    return f"{joined(found.leaders)} are about equally good at {skill} (up to {figure})"
+
+
+def caveats(rankings: Rankings) -> list[str]:
+    """Counts of the clips that are misclassified, damaged, or left out of means."""
+    study, facts = rankings.study, rankings.study.clip_facts
+    clips = len(study.clips)
+    fewest_aucs = min(int(table["auc"].count()) for table in rankings.by_system.values())
+    counts = {
+        "are misclassified, and stay in the means": int((~facts["recognised"].astype(bool)).sum()),
+        "lack an AUC for at least one method, and are left out of its mean": clips - fewest_aucs,
+        "have missing or damaged sound": int(facts["notes"].fillna("").astype(bool).sum()),
+    }
+    sentences = [f"{count} of {clips} clips {what}." for what, count in counts.items() if count]
+    for name, table in rankings.by_system.items():
+        if len(table) < clips:
+            sentences.append(f"{name} has results for only {len(table)} of {clips} clips.")
+    if clips < FEWEST_CLIPS:
+        sentences.append(f"Intervals need {FEWEST_CLIPS} clips or more.")
+    lost = len(study.failed.keys() - set(study.clips))
+    if lost:
+        sentences.append(f"{lost} more failed.")
+    return sentences
+
+
+def forged_evidence(rankings: Rankings, ff: str) -> str:
+    """Empty unless hiding often raises a count, which no loss of evidence can do."""
+    shares = destinations(rankings, ff).get(HIGHER)
+    if shares is None or shares.max() < NOTABLE_SHARE:
+        return ""
+    return (
+        f"Hiding the top segments of {shares.idxmax()} makes the model count more events, not fewer, in "
+        f"{shares.max():.0%} of the clips ({shares.idxmin()}: {shares.min():.0%}). The cuts make new sounds, and FF "
+        "rewards those as it rewards lost evidence."
+    )
