@@ -10,10 +10,11 @@ def progress_bar(what: str) -> Iterator[Callable[[int, int], None]]:
     from rich.console import Console
 
     console = Console(stderr=True)
+    if not console.is_terminal:
+        yield lambda done, total: None
+        return
     columns = (what, progress.BarColumn(), progress.MofNCompleteColumn(), progress.TimeRemainingColumn(), "left")
-    with progress.Progress(
-        *columns, console=console, transient=True, disable=not console.is_terminal, speed_estimate_period=3600
-    ) as bar:
+    with progress.Progress(*columns, console=console, transient=True, speed_estimate_period=3600) as bar:
         task = bar.add_task(what, total=None)
 
         def advance(done: int, total: int) -> None:

@@ -1,36 +1,48 @@
-"""Telling whether an Ogg file has lost a page. FFmpeg skips a damaged one without a word."""
+"""Finding the sound that an Ogg file has lost.
+
+FFmpeg skips a damaged page without a word, and its stamps then jump late, or jump where nothing is lost. The pages'
+own numbers tell where some are missing, and their sample counts tell how much sound those held.
+"""
 
 import contextlib
 import struct
-import zlib
+from collections.abc import Iterator
+from itertools import groupby
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, BinaryIO, NamedTuple
 
-HEADER = struct.Struct("<4s14xIIB")  # RFC 3533: the mark, the page's number, its checksum, and its count of segments
-CHECKSUM = slice(22, 26)
-LONGEST_PAGE = 65307
-MIRRORED = bytes(int(f"{byte:08b}"[::-1], 2) for byte in range(256))
+HEADER = struct.Struct("<4s2xqII")  # RFC 3533
+SHORTEST_LOSS_SECONDS = 0.015
 
 
-def pages_follow(file: str | BinaryIO, first: int, second: int) -> bool:
-    """Whether whole pages begin at both byte positions, with none missing between them."""
+class Page(NamedTuple):
+    mark: bytes
+    granule: int  # the samples up to its end
+    stream: int
+    number: int
+
+
+def with_lost_pages(
+    packets: Iterator[tuple[float, Any]], file: str | BinaryIO, tick: float
+) -> Iterator[tuple[float, Any]]:
+    """Give packets that are stamped without gaps the gaps where pages are missing. `tick` is a sample's seconds."""
+    lost, before, end_before = 0.0, None, 0.0
     with Path(file).open("rb") if isinstance(file, str) else contextlib.nullcontext(file) as opened:
-        reading_at, numbers = opened.tell(), []
-        for position in (first, second):
-            opened.seek(position)
-            numbers.append(_page_number(opened.read(LONGEST_PAGE)))
-        opened.seek(reading_at)
-    return numbers[0] is not None and numbers[1] in (numbers[0], numbers[0] + 1)
+        for position, group in groupby(packets, key=lambda stamped: stamped[1].pos):
+            on_page, page = list(group), _page_at(opened, position)
+            end = on_page[-1][0] + (on_page[-1][1].duration or 0) * tick
+            if page and before and page.stream == before.stream and page.number > before.number + 1:
+                gap = (page.granule - before.granule) * tick - (end - end_before)
+                lost += gap if gap > SHORTEST_LOSS_SECONDS else 0
+            if page:
+                before, end_before = page, end
+            for seconds, packet in on_page:
+                yield seconds + lost, packet
 
 
-def _page_number(data: bytes) -> int | None:
-    """None unless `data` begins with an undamaged page."""
-    if len(data) < HEADER.size:
-        return None
-    mark, number, checksum, segments = HEADER.unpack_from(data)
-    body = HEADER.size + segments
-    page = bytearray(data[: body + sum(data[HEADER.size : body])])
-    page[CHECKSUM] = bytes(4)
-    # Ogg's checksum is zlib's with every bit mirrored, and without its inversions.
-    mirrored = zlib.crc32(page.translate(MIRRORED), 0xFFFFFFFF) ^ 0xFFFFFFFF
-    return number if mark == b"OggS" and int(f"{mirrored:032b}"[::-1], 2) == checksum else None
+def _page_at(file: BinaryIO, position: int | None) -> Page | None:
+    reading_at = file.tell()
+    file.seek(position or 0)
+    page = Page(*HEADER.unpack(file.read(HEADER.size).ljust(HEADER.size)))
+    file.seek(reading_at)
+    return page if position and page.mark == b"OggS" and page.granule >= 0 else None

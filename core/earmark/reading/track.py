@@ -15,7 +15,7 @@ import av
 from earmark.base import limits
 from earmark.base.arrays import Waveform
 from earmark.base.errors import EarmarkError
-from earmark.reading.ogg_pages import pages_follow
+from earmark.reading.ogg_pages import with_lost_pages
 
 AudioFile = str | Path | BinaryIO
 Stamped = tuple[float, Any]  # a packet, after the time of its first sample in seconds
@@ -116,15 +116,19 @@ class Track:
         """All packets; or, where a seek is exact, those from before `wanted` seconds."""
         if self.stated_seconds and wanted > NEAR_SECONDS:
             self._seek(min(wanted, self.stated_seconds - 1))
-        shift, expected, length = -self._origin, None, 0
-        places: deque[int] = deque(maxlen=2)  # in bytes; in Ogg, those of this page and the one before
+        if self._format == "ogg":
+            return with_lost_pages(self._stamped(), self._file, self._tick)
+        return self._stamped()
+
+    def _stamped(self) -> Iterator[Stamped]:
+        """Where the stamps step back, another recording was joined on, and it follows without a gap."""
+        shift, expected, length = -self._origin, 0, 0
         for packet in self._container.demux(self._stream):
             if not packet.size:
                 continue
-            if packet.pos is not None and packet.pos not in places:
-                places.append(packet.pos)
-            stamp = (expected or 0) if packet.pts is None else packet.pts + shift
-            if expected is not None and self._is_false_jump((stamp - expected) * self._tick, places):
+            stamp = expected if packet.pts is None else packet.pts + shift
+            jump = (stamp - expected) * self._tick if length else 0
+            if jump < -JUMP_SECONDS or (jump > JUMP_SECONDS and self._format == "ogg"):
                 shift, stamp = shift + expected - stamp, expected
             if self._format == "mp3" and memoryview(packet)[0] != MP3_FRAME_START:
                 shift -= packet.duration or 0  # FFmpeg counts tags and padding between frames as one more frame
@@ -134,15 +138,6 @@ class Track:
             length = packet.duration or length
             expected = stamp + length
             yield stamp * self._tick, packet
-
-    def _is_false_jump(self, seconds: float, places: deque[int]) -> bool:
-        """A step back means another recording, joined on. A step forward means lost sound, unless no Ogg page is lost.
-
-        Ogg files that were made from joined ones may have such stamps, and players ignore them.
-        """
-        if seconds > JUMP_SECONDS and self._format == "ogg" and places:
-            return pages_follow(self._file, places[0], places[-1])
-        return seconds < -JUMP_SECONDS
 
     def _seek(self, seconds: float) -> None:
         try:
