@@ -1,5 +1,7 @@
 """Streamlit's entry. Each page stands alone, since a deep link can run one without this file."""
 
-import streamlit as st
+import runpy
+from pathlib import Path
 
-st.switch_page("pages/explore.py", query_params=st.query_params.to_dict())
+# Shown in place: a redirect would leave an entry in the history that Back could not get past.
+runpy.run_path(str(Path(__file__).parent / "pages" / "explore.py"))

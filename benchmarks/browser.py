@@ -17,7 +17,7 @@ from benchmarks.tables import print_table
 # Players draw inside shadow roots.
 PLAYERS = "[...document.querySelectorAll('[data-testid=stBidiComponentIsolated]')].flatMap(n => n.shadowRoot ?? [])"
 CHART = "document.querySelector('.st-key-bars_False .bars .point')"
-GRID = "document.querySelector('.st-key-grid_shap .hm image')"
+GRID = "document.querySelector('.st-key-grid_shap .bars .point')"
 EXAMPLES = f"{PLAYERS}.filter(root => root.querySelector('.overlay rect')).length === 6"
 
 

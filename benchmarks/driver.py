@@ -39,6 +39,18 @@ def chromium() -> Iterator[Browser]:
         yield playwright.chromium.launch(executable_path=chromium_path(), args=QUIET_FLAGS + FAKE_MICROPHONE)
 
 
+@contextmanager
+def firefox() -> Iterator[Browser]:
+    """The system's own, driven through WebDriver BiDi."""
+    microphone: dict[str, str | float | bool] = {
+        "media.navigator.streams.fake": True,
+        "media.navigator.permission.disabled": True,
+    }
+    with sync_playwright() as playwright:
+        path = shutil.which("firefox") or shutil.which("firefox-esr")
+        yield playwright.firefox.launch(channel="moz-firefox", executable_path=path, firefox_user_prefs=microphone)
+
+
 def free_port() -> int:
     with socket.create_server(("127.0.0.1", 0)) as listener:
         return int(listener.getsockname()[1])
@@ -77,11 +89,11 @@ def settle(page: Page) -> None:
     page.wait_for_function(
         """() => {
             const idle = document.querySelector('[data-test-script-state="notRunning"] .brand')
-                && !document.querySelector('[data-testid="stSkeleton"]');
+                && !document.querySelector('[data-testid="stSkeleton"], .waiting');
             window.idleSince = idle ? window.idleSince || performance.now() : 0;
             const settled = idle && performance.now() - window.idleSince > 400;
             if (settled) window.idleSince = 0;
-            return settled;
+            return settled || document.querySelector('[data-testid="stException"]');
         }""",
-        timeout=120_000,
+        timeout=60_000,
     )

@@ -66,7 +66,7 @@ def main() -> None:
     assert isinstance(means, pd.DataFrame)
     shown = means.map(lambda value: "–" if np.isnan(value) else f"{value:.2f}")
     print_table(f"Mean AUC on the first {CLIPS} clips", ["queries", *map(str, BUDGETS)], shown.itertuples())
-    PICTURE.write_bytes(printed(lambda inches: draw(means, inches), "two", "png", dpi=150))
+    PICTURE.write_bytes(printed(lambda inches: [draw(means, inches)], "two", "png", dpi=150))
 
 
 if __name__ == "__main__":

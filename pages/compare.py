@@ -2,24 +2,29 @@
 
 import streamlit as st
 
-from earmark.for_pages import PAPER_BEST, View, agreement, comparison_scene, format_metric
-from pages.parts import clever_hans, computing, link, marking, served
+from earmark.for_pages import PAPER_BEST, OverlayRequest, View, comparison_scene, format_metric
+from pages.parts import clever_hans, computing, link, served
 from pages.parts.clip_picker import pick_clip, step_through
 from pages.parts.computing import Choice
-from pages.parts.downloads import export_scene
+from pages.parts.downloads import export_overlay
 from pages.parts.frame import page
 from pages.parts.method_picker import pick_method
 from pages.parts.player import player
 from pages.parts.text import alert, headline
 
 PAIRS = {"hans": "Clever Hans", "own": "Any two"}
+FIGURE_HELP = (
+    "1: both stress the same moments; 0: unrelated; −1: opposite. If only one has signs, sizes are compared.",
+    "The same for the order of all segments, most of which may not matter to either.",
+    "Unrelated explanations share about 20 %.",
+)
 
 
 def pick_twins() -> tuple[Choice, Choice]:
     view = View(task="hans", clip=step_through("beep_clip", served.catalog().task("hans").clips))
     recording = served.catalog().recording(view)
     first, second = (
-        Choice(view.model_copy(update={"model": name}), recording, computing.queries_for(recording, name, view.seed))
+        Choice(view.changed(model=name), recording, computing.queries_for(recording, name, view.seed))
         for name in clever_hans.TWINS
     )
     return first, second
@@ -28,7 +33,7 @@ def pick_twins() -> tuple[Choice, Choice]:
 def pick_any_two() -> tuple[Choice, Choice] | None:
     if not (picked := pick_clip()):
         return None
-    view, recording = picked[0], marking.with_marks(picked[1])
+    view, recording = picked
     st.subheader("A", divider="gray")
     first = pick_method(view, recording, model_first=True)
     st.subheader("B", divider="gray")
@@ -36,26 +41,23 @@ def pick_any_two() -> tuple[Choice, Choice] | None:
 
 
 def show_pair(first: Choice, second: Choice, introduce: bool) -> None:
-    (one, one_final), (other, other_final) = (
-        computing.assessment(first, "Explaining A"),
-        computing.assessment(second, "Explaining B"),
-    )
+    one, one_final = computing.assessment(first, "Explaining A")
+    other, other_final = computing.assessment(second, "Explaining B")
     if not (one and other):
         return
-    found = agreement(one.result, other.result)
+    shown = [first.shown(one), second.shown(other)]
+    scene = comparison_scene(*shown)
+    assert scene.agreement
     if introduce:
-        headline(found.sentence)
-    scene = comparison_scene(
-        first.recording, one, other, (first.view.model or first.view.task, second.view.model or second.view.task)
-    )
+        headline(scene.agreement.sentence if one_final and other_final else "These are first drafts.")
     player(scene, "pair_player")
+    if not (one_final and other_final):
+        return
     with st.container(horizontal=True, vertical_alignment="center"):
-        help = "1: both order the segments alike; 0: unrelated; −1: opposite."
-        st.metric("Rank correlation", format_metric("rank", found.rank_correlation), help=help)
-        overlap = "–" if found.top_overlap is None else f"{found.top_overlap:.0%}"
-        st.metric("Top 20 % in common", overlap, help="Unrelated explanations share about 20 %.")
-        if one_final and other_final:
-            export_scene(scene, first, versus=second.view)
+        for (name, value), help in zip(scene.agreement.figures.items(), FIGURE_HELP, strict=True):
+            text = f"{value:.0%}" if "%" in name and value is not None else format_metric(name, value)
+            st.metric(name, text, help=help)
+        export_overlay(shown, OverlayRequest(first.view, versus=second.view))
     for note in dict.fromkeys([*one.result.notes, *other.result.notes]):
         alert(note, "info")
 

@@ -11,11 +11,12 @@ from earmark.for_pages import (
     examples_headline,
     metric_name,
     pick_clips,
+    preset_remark,
     presets_for,
 )
 from pages.parts import link, studies
 from pages.parts.frame import page
-from pages.parts.starring import starred_set
+from pages.parts.starred_set import starred_set
 from pages.parts.study_examples import clip_table, show_overlays
 from pages.parts.text import headline, remark
 
@@ -63,8 +64,7 @@ def from_study() -> None:
         chart = clips_chart(table, ff, up, ticked or picked)
         st.plotly_chart(chart, key=f"points_{scope}", on_select="rerun", selection_mode=("points", "box"))
     with figure:
-        if preset == presets[0] and len(presets) == len(PRESETS) and not (ticked or len(boxed)):
-            remark("As in the paper: three clips with a high AUC and a poor FF, then the three worst by AUC.")
+        remark("" if ticked or len(boxed) else preset_remark(preset, len(picked)))
         views = show_overlays(study, methods[system], table.loc[chosen], ff) if chosen else []
         clip_table(table.loc[chosen])
     if views and controls.button("Star these", icon=":material/star:", help="Then export them under Starred."):
@@ -84,7 +84,7 @@ with page("examples"):
             width="stretch",
         )
     if tab == "starred":
-        headline("Your starred examples, each with its settings, ready to export as one figure, table or web page.")
+        headline("Your starred examples, each with its settings. Tick and order those to export.")
         starred_set()
     else:
         from_study()

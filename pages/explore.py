@@ -5,54 +5,64 @@ from functools import partial
 
 import streamlit as st
 
-from earmark.for_pages import PAPER_SYSTEMS, Assessment, Floats, Recording, Trust, recording_scene
-from pages.parts import computing, link, marking, what_if
+from earmark.for_pages import (
+    PAPER_SYSTEMS,
+    Assessment,
+    Floats,
+    OverlayRequest,
+    Trust,
+    listened_scene,
+    views_scene,
+    what_if_sentence,
+)
+from pages.parts import computing, link, marks, notices, what_if
 from pages.parts.clip_picker import pick_clip
 from pages.parts.computing import Choice
-from pages.parts.downloads import export_scene
+from pages.parts.downloads import export_overlay
+from pages.parts.events_table import edit_events
 from pages.parts.frame import page
 from pages.parts.method_picker import pick_method
-from pages.parts.player import player
-from pages.parts.scoreboard import show_scores, verdict
+from pages.parts.player import Handlers, player
+from pages.parts.scoreboard import show_scores, show_table, verdict
 from pages.parts.starring import star_menu
 from pages.parts.text import alert, headline, remark
 
 
-def show_explanation(choice: Choice, original: Recording, assessment: Assessment, final: bool) -> None:
-    result, hidden = assessment.result, what_if.hidden_spans()
+def new_label(choice: Choice) -> str:
+    classes = choice.queries.classes
+    return marks.label_for_new_events(choice.recording, classes[choice.target], classes)
+
+
+def show_explanation(choice: Choice, assessment: Assessment, final: bool) -> None:
+    result, shown = assessment.result, choice.shown(assessment)
     headline(verdict(choice, assessment))
     stage, outcome, controls = st.container(), st.empty(), st.container(horizontal=True, vertical_alignment="center")
     with controls:
-        sound = what_if.pick_sound(choice, result, hidden)
-    measured = computing.trust(choice, result) if final and result.evidence else None
+        listening = what_if.pick_listening()
+    with st.container():
+        measured = computing.trust(choice, result) if final and result.evidence else None
     trust = measured if isinstance(measured, Trust) else None
-    scene = recording_scene(choice.recording, [assessment])
-    scene = replace(scene, tracks=[replace(scene.tracks[0], trust=trust)])
+    scene = listened_scene(views_scene([shown]), shown, listening)
     with stage:
-        modes = {
-            "Hide": partial(what_if.toggle, hidden),
-            "Mark": partial(marking.mark, original, choice.recording, assessment),
-        }
-        player(
-            replace(scene, tracks=[replace(scene.tracks[0], values={})]),
-            "player",
-            sound=sound,
-            hidden=hidden,
-            on_span=modes,
-        )
-    if (altered := what_if.probabilities(choice, hidden)) is not None:
+        modes: Handlers = {"Hide": what_if.toggle, "Mark": partial(marks.add_mark, choice.recording, new_label(choice))}
+        player(replace(scene, tracks=[replace(scene.tracks[0], values={}, trust=trust)]), "player", on_span=modes)
+    altered = what_if.probabilities(choice, listening.hidden)
+    if altered is not None:
         with outcome:
-            what_if.show_outcome(result, altered)
+            headline(what_if_sentence(result, altered))
     if not final:
-        remark(f"A first draft, from {result.method.samples} samples.")
+        is_draft = (result.method.samples or 0) < choice.view.method.samples_for(result.clip)
+        remark(f"A first draft, from {result.method.samples} samples." if is_draft else "The scores follow.")
         return
     with controls:
         st.space("stretch")
         star_menu(choice)
-        export_scene(scene, choice)
+        export_overlay([shown], OverlayRequest(choice.view, band=bool(result.evidence), listening=listening))
     show_scores(assessment, computing.controls(choice, assessment), trust)
     for note in [*assessment.notes, *([measured] if isinstance(measured, str) else [])]:
         alert(note, "info")
+    if marks.marks_of(choice.recording).outlasted_labels:
+        alert("Your own marks were kept beside the new labels. To drop them, undo your changes below.", "info")
     show_charts(choice, assessment, altered)
 
 
@@ -75,24 +85,38 @@ def show_charts(choice: Choice, assessment: Assessment, altered: Floats | None) 
 
 def show_all_six(choice: Choice) -> None:
     help = "The paper's systems for this clip: three surrogates, each with both masks."
-    if link.switch("All six", "six", help=help) and (assessments := computing.six_assessments(choice)):
-        scene = recording_scene(choice.recording, assessments)
-        player(scene, "six_player")
-        if len(assessments) == len(PAPER_SYSTEMS):
-            export_scene(scene, choice, all_six=True, label="Export all six")
+    if not link.switch("All six", "six", help=help):
+        return
+    shown = computing.six_systems(choice)
+    if shown:
+        scene = views_scene(shown)
+        player(replace(scene, tracks=[replace(track, values={}) for track in scene.tracks]), "six_player")
+    if len(shown) == len(PAPER_SYSTEMS):
+        show_table(shown)
+        export_overlay(shown, OverlayRequest(choice.view, all_six=True), "Export all six")
 
 
 with page("explore"):
+    # The events have a place of their own, so that no error and no wait above takes the table away.
+    explanation, six, events = st.container(), st.container(), st.container()
     with st.sidebar:
         picked = pick_clip()
-        choice = picked and pick_method(picked[0], marking.with_marks(picked[1]))
-    if picked and choice:
-        assessment, final = computing.assessment(choice)
-        if assessment:
-            show_explanation(choice, picked[1], assessment, final)
-        if final:
-            show_all_six(choice)
-            if link.switch("Mark and correct events", "edit"):
-                marking.edit_events(picked[1])
-    else:
-        headline("Upload or record a clip on the left, and choose the model to explain. Links cannot carry uploads.")
+    label = ""
+    with explanation, notices.errors_in_place():
+        if picked is None:
+            headline(
+                "Upload or record a clip on the left, and choose the model to explain. Links cannot carry uploads."
+            )
+        else:
+            with st.sidebar:
+                choice = pick_method(*picked)
+            label = new_label(choice)
+            assessment, final = computing.assessment(choice)
+            if assessment:
+                show_explanation(choice, assessment, final)
+            if final:
+                with six, notices.errors_in_place():
+                    show_all_six(choice)
+    with events:
+        if picked and link.switch("Mark and correct events", "edit"):
+            edit_events(picked[1], label)

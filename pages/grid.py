@@ -25,13 +25,14 @@ with page("grid"):
         metric = link.choice(st.segmented_control, "Metric", "metric", METRICS, usual, format_func=metric_name)
     grid = grid_means(study, metric)
     with opening:
-        headline(grid_headline(grid, metric))
+        headline(grid_headline(study, metric))
     if grid.notna().any(axis=None):
         with controls:
             st.space("stretch")
-            export_menu("grid", STUDY_FORMATS, lambda name, width: grid_bytes(study, name, width, metric))
+            export_menu("grid", STUDY_FORMATS, lambda name, width, _: grid_bytes(study, name, width, metric))
         remark(
-            "Columns are the share of the clip hidden and the window's length in segments. Click a cell for its clips."
+            "Each column is one way to hide: that share of the clip, in windows of so many segments. “Pooled” mixes "
+            "all nine. Click a cell for its clips."
         )
         for surrogate in grid.index.unique("surrogate"):
             st.markdown(f"**{surrogate.upper()}**")
@@ -45,4 +46,5 @@ with page("grid"):
             )
             for point in event["selection"]["points"]:
                 mask, sampling = point["customdata"]
-                link.go("examples", {"system": Method(mask, sampling, surrogate).name, "tab": None})
+                ff = {} if metric == "auc" else {"ff": metric}
+                link.go("examples", {"system": Method(mask, sampling, surrogate).name, "tab": None, **ff})

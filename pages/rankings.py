@@ -28,6 +28,7 @@ from pages.parts.downloads import export_menu
 from pages.parts.frame import page
 from pages.parts.text import alert, headline, remark
 
+PALE_BARS = "Pale bars are behind the best one by more than chance could explain."
 COSTS = ("queries", "seconds")
 ANY_X, OWN_MASK = "any", "own"
 FF_CHOICES = {**{str(percent): f"{percent} %" for percent in FF_PERCENTS}, "adapt": "adaptive", ANY_X: "any X"}
@@ -115,11 +116,11 @@ with page("rankings"):
         rankings = studies.rankings(study, None if mask == OWN_MASK else mask)
         st.space("stretch")
         if rankings.bars(ff):
-            export_menu("rankings", STUDY_FORMATS, lambda name, width: rankings_bytes(rankings, name, width, ff))
+            export_menu("rankings", STUDY_FORMATS, lambda name, width, _: rankings_bytes(rankings, name, width, ff))
     with opening:
         headline(rankings_headline(rankings, ff))
     show_bars(rankings, ff)
-    remark(*caveats(rankings))
+    remark(PALE_BARS if len(study.clips) >= FEWEST_CLIPS and len(rankings.means) > 1 else "", *caveats(rankings))
     for clip, reason in list(study.failed.items())[:5]:
         alert(f"{clip} failed: {reason}", "warning")
     show_destinations_and_costs(rankings, ff)

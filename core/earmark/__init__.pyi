@@ -4,7 +4,7 @@ from .explaining.explanation import Explanation as Explanation
 from .explaining.one_clip import explain as explain
 from .explaining.own_explainer import Explainer as Explainer
 from .export.overlays import export_overlay as export_overlay
-from .export.overlays import export_stars as export_stars
+from .export.starred import export_stars as export_stars
 from .export.studies import export_grid as export_grid
 from .export.studies import export_rankings as export_rankings
 from .models.model import Model as Model

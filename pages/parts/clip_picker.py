@@ -5,43 +5,49 @@ from dataclasses import replace
 
 import streamlit as st
 
-from earmark.for_pages import Recording, View, limits, recording_seconds
-from pages.parts import link, served, uploads
+from earmark.for_pages import Recording, View, limits
+from pages.parts import link, marks, served, uploads
 from pages.parts.text import alert, remark
 
-OF_THE_CLIP = ("target", "b_target", "hide", "start", "end", "listen")  # choices that end with the clip
-OF_THE_TASK = ("clip", "model", "b_model", "study", *OF_THE_CLIP)
 SOURCES = {"task": "A task's clip", "own": "Your audio"}
 LONG_SECONDS, FIRST_EXCERPT_SECONDS = 60.0, 20.0
+SHORTEST_SECONDS = 0.2
 
 
 def pick_clip() -> tuple[View, Recording] | None:
     """The view's method is still to be chosen. None until there is an upload."""
     source = link.choice(
-        st.segmented_control, "Source", "source", list(SOURCES), resets=OF_THE_CLIP, format_func=SOURCES.get,
-        label_visibility="collapsed", width="stretch",
-    )  # fmt: skip
-    tasks = served.catalog().tasks
+        st.segmented_control,
+        "Source",
+        "source",
+        list(SOURCES),
+        resets=link.OF_THE_SOURCE,
+        format_func=SOURCES.get,
+        label_visibility="collapsed",
+        width="stretch",
+    )
+    catalog = served.catalog()
     if source == "own":
-        if (recording := uploads.pick_upload(OF_THE_CLIP)) is None:
+        recording = uploads.pick_upload(link.OF_THE_CLIP)
+        if recording is None:
             return None
-        task = link.get("task")
-        return _excerpt(
-            View(task=task if task in tasks else next(iter(tasks)), clip=recording.name), recording, LONG_SECONDS
-        )
-    task = link.choice(st.selectbox, "Task", "task", list(tasks), resets=OF_THE_TASK)
-    remark(tasks[task].file.about)
-    for sentence in tasks[task].unmatched:
+        name = link.get("task")
+        view = View(task=name if name in catalog.tasks else next(iter(catalog.tasks)), clip=recording.name)
+        return _excerpt(view, marks.with_marks(recording), LONG_SECONDS)
+    task = catalog.task(link.choice(st.selectbox, "Task", "task", list(catalog.tasks), resets=link.OF_THE_TASK))
+    remark(task.file.about)
+    for sentence in task.unmatched:
         alert(sentence, "warning")
-    view = View(task=task, clip=step_through("clip", tasks[task].clips))
-    return _excerpt(view, tasks[task].recording(view.clip), limits.CLIP_SECONDS)
+    view = View(task=task.name, clip=step_through("clip", task.clips))
+    view, recording = _excerpt(view, catalog.recording(view), limits.CLIP_SECONDS)
+    return view, marks.with_marks(recording)
 
 
 def step_through(key: str, clips: list[str]) -> str:
-    clip = link.choice(st.selectbox, "Clip", key, clips, resets=OF_THE_CLIP)
+    clip = link.choice(st.selectbox, "Clip", key, clips, resets=link.OF_THE_CLIP)
 
     def step(places: int) -> None:
-        link.change({**dict.fromkeys(OF_THE_CLIP), key: clips[(clips.index(clip) + places) % len(clips)]})
+        link.change({**dict.fromkeys(link.OF_THE_CLIP), key: clips[(clips.index(clip) + places) % len(clips)]})
 
     with st.container(horizontal=True, gap="xsmall"):
         st.button("Previous", on_click=step, args=(-1,), width="stretch")
@@ -51,17 +57,41 @@ def step_through(key: str, clips: list[str]) -> str:
 
 
 def _excerpt(view: View, recording: Recording, longest_whole: float) -> tuple[View, Recording]:
-    seconds = recording_seconds(recording.source)
-    too_long = recording.end is None and seconds > longest_whole
+    """Moving one end past the other takes the other along."""
+    seconds = uploads.seconds_of(recording)
     if seconds <= FIRST_EXCERPT_SECONDS / 2 and not (link.get("start") or link.get("end")):
         return view, recording
+    too_long = recording.end is None and seconds > longest_whole
+    span = [recording.start, recording.end or seconds]  # as shown, for the callbacks
+
+    def move_start(start: float | None) -> link.Changes:
+        if start is not None and not SHORTEST_SECONDS <= span[1] - start <= limits.CLIP_SECONDS:
+            return {"start": start, "end": min(round(start + span[1] - span[0], 4), seconds)}
+        return {"start": start}
+
+    def move_end(end: float | None) -> link.Changes:
+        if end is not None and not SHORTEST_SECONDS <= end - span[0] <= limits.CLIP_SECONDS:
+            return {"start": max(round(end - span[1] + span[0], 4), 0.0), "end": end}
+        return {"end": end}
+
     with st.container(horizontal=True):
+        latest, usual = max(seconds - SHORTEST_SECONDS, 0.0), f"{recording.start:g}"
         start = link.number(
-            "From (s)", "start", 0.0, seconds, None, resets=["hide"], placeholder=f"{recording.start:g}"
+            "From (s)", "start", 0.0, latest, None, resets=["hide"], to_link=move_start, placeholder=usual
         )
-        usual_end = min((start or 0) + FIRST_EXCERPT_SECONDS, seconds) if too_long else None
-        shown = usual_end or (recording.end if start is None else None) or seconds
-        end = link.number("To (s)", "end", 0.01, seconds, None, resets=["hide"], placeholder=f"{shown:g}") or usual_end
-    if start is None and end is None:
+        if start is not None:
+            span[:] = start, seconds
+        if too_long:
+            span[1] = min(span[0] + FIRST_EXCERPT_SECONDS, seconds)
+        earliest, usual = min(SHORTEST_SECONDS, seconds), f"{span[1]:g}"
+        end = link.number(
+            "To (s)", "end", earliest, seconds, None, resets=["hide"], to_link=move_end, placeholder=usual
+        )
+    if end is not None and end <= span[0]:
+        link.refuse("end", "but it must come after the start", None)
+        link.put("end", end := None)
+    span[1] = end or span[1]
+    if start is None and end is None and not too_long:
         return view, recording
-    return view.model_copy(update={"start": start, "end": end}), replace(recording, start=start or 0.0, end=end)
+    end = span[1] if end or too_long else None
+    return view.changed(start=span[0] or start, end=end), replace(recording, start=span[0], end=end)

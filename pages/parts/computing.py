@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from earmark.for_pages import (
+    Assessed,
     Assessment,
     Control,
     Deletion,
@@ -40,6 +41,19 @@ class Choice:
         return self.recording.class_to_explain(self.queries, self.view.target)
 
     @property
+    def plainest_view(self) -> View:
+        """Without the settings that only spell out what would be chosen anyway."""
+        view, clip = self.view, self.queries.clip
+        if self.target == self.recording.class_to_explain(self.queries):
+            view = view.changed(target=None)
+        if view.samples == replace(view.method, samples=None).samples_for(clip):
+            view = view.changed(samples=None)
+        return view
+
+    def shown(self, assessment: Assessment) -> Assessed:
+        return Assessed(self.view, self.recording, self.queries, assessment)
+
+    @property
     def clip_key(self) -> Hashable:
         return id(self.queries.model), self.queries.clip.digest, self.queries.seed, self.target
 
@@ -51,7 +65,7 @@ class Choice:
     @property
     def truth_key(self) -> Hashable:
         truth = self.recording.truth(self.queries.classes[self.target], self.queries.classes)
-        return None if truth is None else tuple(truth), self.recording.event_seconds
+        return None if truth is None else tuple(truth), self.recording.event_seconds, bool(self.recording.events)
 
     @property
     def nbytes(self) -> int:
@@ -81,6 +95,8 @@ def _assessed(choice: Choice, job: jobs.Job, *, drafts: bool) -> Assessment:
         return explainer.run(choice.queries, choice.target, job.watch, keep_draft if drafts else None)
 
     result = memory.remembered(("explanation", choice.key), explained, lambda _: choice.nbytes)
+    if drafts:
+        keep_draft(result)  # the picture need not wait for its scores
     return choice.recording.assess(choice.queries, result)
 
 
@@ -91,7 +107,7 @@ def assessment(choice: Choice, what: str = "Asking the model") -> tuple[Assessme
     return value or draft, value is not None
 
 
-def six_assessments(choice: Choice) -> list[Assessment]:
+def six_systems(choice: Choice) -> list[Assessed]:
     """Those of the paper's six systems that are ready."""
     choices = [replace(choice, view=view) for view in six_views(choice.view)]
 
@@ -104,7 +120,7 @@ def six_assessments(choice: Choice) -> list[Assessment]:
         return job.draft
 
     value, draft = jobs.ask(("six", choices[0].key, choice.truth_key), work, "All six", size=2 * choices[0].nbytes)
-    return value or draft or []
+    return [each.shown(assessed) for each, assessed in zip(choices, value or draft or [], strict=False)]
 
 
 def trust(choice: Choice, result: Explanation) -> Trust | str | None:

@@ -1,72 +1,75 @@
-"""The Export menu. A file is made only when it is asked for."""
+"""The Export menu. A file is made only when it is asked for, as a job, so that a failure can say why."""
 
+import uuid
 from collections.abc import Callable, Sequence
-from dataclasses import replace
-from pathlib import PurePath
+from dataclasses import dataclass, replace
+from pathlib import Path, PurePath
 
 import streamlit as st
 
-from earmark.for_pages import (
-    OVERLAY_FORMATS,
-    Scene,
-    View,
-    command_line,
-    explainer_spec,
-    scenes_bytes,
-    shareable_argument,
-    view_record,
-)
-from pages.parts import marking, served
-from pages.parts.computing import Choice
+from earmark.for_pages import OVERLAY_FORMATS, Assessed, EarmarkError, OverlayRequest, Watcher
+from pages.parts import browser, jobs, marks, served
 
 NAMES = {"tex": "LaTeX"}
 WIDTHS = {"two": "Two columns", "one": "One column"}
+Maker = Callable[[str, str, Watcher], bytes]  # takes the file's name and the width
 
 
-def export_menu(stem: str, kinds: Sequence[str], make: Callable[[str, str], bytes], label: str = "Export") -> None:
-    """`make` takes the file's name and the width."""
+@dataclass(frozen=True)
+class Download:
+    identity: str
+    name: str
+    width: str
+    make: Maker
+
+
+def export_menu(stem: str, kinds: Sequence[str], make: Maker, label: str = "Export") -> None:
+    def ask_for(name: str) -> None:
+        st.session_state.pop("failure", None)
+        wanted = Download(uuid.uuid4().hex, name, st.session_state[f"width_{label}"], make)
+        st.session_state.setdefault("downloads", []).append(wanted)
+
     with st.popover(label, icon=":material/download:"):
-        width = st.radio(
-            "Figure width", list(WIDTHS), format_func=WIDTHS.__getitem__, horizontal=True, key=f"width_{label}"
-        )
+        st.radio("Width", list(WIDTHS), format_func=WIDTHS.__getitem__, horizontal=True, key=f"width_{label}")
         with st.container(horizontal=True):
             for kind in kinds:
-                name = f"{stem}.{kind}"
-                st.download_button(
-                    NAMES.get(kind, kind.upper()), lambda name=name: make(name, width), name,  # type: ignore[misc]
-                    key=f"{label}_{kind}", on_click="ignore",
-                )  # fmt: skip
+                st.button(NAMES.get(kind, kind.upper()), f"{label}_{kind}", on_click=ask_for, args=(f"{stem}.{kind}",))
 
 
-def export_scene(
-    scene: Scene, choice: Choice, *, all_six: bool = False, versus: View | None = None, label: str = "Export"
-) -> None:
-    catalog, view = served.catalog(), choice.view
-    upload = _upload_options(choice) if choice.uploaded else None
-    edited = marking.edited(choice.recording)
+def deliver(unseen: st.delta_generator.DeltaGenerator) -> None:
+    """Make the first file that is waiting, and hand it to the browser."""
+    waiting: list[Download] = st.session_state.get("downloads", [])
+    if not waiting:
+        return
+    first = waiting[0]
 
-    def make(name: str, width: str) -> bytes:
-        record = view_record(catalog, view, name, width, all_six=all_six, versus=versus)
-        if upload:
-            command = command_line("explain", view.clip, **upload, width=width, plot=name)
-            record = replace(record, command=command + "  # once for each explanation" * (len(scene.tracks) > 1))
-        if edited:
-            record = replace(record, command=f"{record.command}  # and the events were edited in the app")
-        return scenes_bytes([scene], name, width, record)
+    def done() -> None:
+        if first in waiting:
+            waiting.remove(first)
 
-    export_menu(PurePath(view.clip).stem if upload else PurePath(view.clip).name, OVERLAY_FORMATS, make, label)
+    try:
+        content, _ = jobs.ask(
+            first.identity, lambda job: first.make(first.name, first.width, job.watch), "Exporting", on_stop=done
+        )
+    except EarmarkError as error:
+        st.session_state.failure = EarmarkError(f"{first.name} could not be made. {error}")
+        done()
+        return
+    if content is not None:
+        with unseen:
+            browser.save_file(first.identity, first.name, content, done)
 
 
-def _upload_options(choice: Choice) -> dict[str, object]:
-    """What `earmark explain` needs to explain the uploaded files as the page did."""
-    view, labels = choice.view, st.session_state.get("own_labels")
-    spec = served.catalog().models[view.model or view.task]
-    return {
-        "model": shareable_argument(spec.name),
-        **{key: getattr(spec, key) for key in ("outputs", "sample_rate", "word", "pool", "output_name")},
-        "labels": labels and labels.name,
-        **(st.session_state.get("own_answers", {}) if labels else {}),
-        **{key: getattr(choice.recording, key) for key in ("label", "event_seconds", "channel")},
-        **view.model_dump(exclude={"task", "clip", "model"}),
-        "explainer": view.explainer and explainer_spec(served.catalog(), view.explainer),
-    }
+def export_overlay(shown: list[Assessed], request: OverlayRequest, label: str = "Export") -> None:
+    catalog, recording, name = served.catalog(), shown[0].recording, PurePath(request.view.clip)
+    uploaded = not isinstance(recording.source, Path)
+    if uploaded:
+        request = replace(request, audio=Path(name), channel=recording.channel, event_seconds=recording.event_seconds)
+    if recording.events is not None and (uploaded or marks.are_changed(recording)):
+        labels = recording.label if isinstance(recording.label, tuple) else None
+        request = replace(request, events=tuple(recording.events), truth_labels=labels)
+
+    def make(file: str, width: str, watch: Watcher) -> bytes:
+        return request.file(catalog, shown, file, width)
+
+    export_menu(name.stem if uploaded else name.name, OVERLAY_FORMATS, make, label)

@@ -6,8 +6,7 @@ from pathlib import Path
 
 import streamlit as st
 
-from earmark.for_pages import EarmarkError, Question
-from pages.parts import jobs, link
+from pages.parts import downloads, jobs, link, notices, player
 from pages.parts.text import alert
 
 PAGES = ("explore", "rankings", "grid", "examples", "compare")
@@ -17,18 +16,17 @@ PAGES = ("explore", "rankings", "grid", "examples", "compare")
 def page(name: str) -> Iterator[None]:
     st.set_page_config(f"{name.title()} · Earmark", page_icon="👂", layout="wide")
     st.html(Path(__file__).with_name("page.css"))
-    link.begin_run()
+    link.begin_run(name)
+    player.deliver_spans()
     jobs.begin_run()
     navigation = st.container(horizontal=True, vertical_alignment="center", key="navigation")
-    top = st.container()
-    try:
+    top, body = st.container(), st.container()
+    corner, unseen = st.container(key="corner"), st.container(key="unseen")
+    with body, notices.errors_in_place():
         yield
-    except Question as question:
-        alert(question.problem)
-    except EarmarkError as error:
-        alert(error)
     # Drawn last, when the choices that the links carry are known.
-    choices = link.end_run(name)
+    with unseen:
+        choices = link.end_run()
     with navigation:
         st.html('<p class="brand">Earmark</p>', width="content")
         for other in PAGES:
@@ -36,4 +34,8 @@ def page(name: str) -> Iterator[None]:
     with top:
         for problem in link.problems():
             alert(problem, "warning")
-    jobs.end_run()
+    with corner:
+        downloads.deliver(unseen)
+        notices.show_failure()
+    with unseen:
+        jobs.end_run()

@@ -1,5 +1,6 @@
 """Long work, in threads: any click stops a page's script, but not these."""
 
+import itertools
 import threading
 import time
 from collections.abc import Callable, Hashable
@@ -10,7 +11,7 @@ import streamlit as st
 from earmark.for_pages import Stopped
 from pages.parts import memory
 
-POLL_SECONDS = 0.7
+REDRAW_SECONDS, POLL_SECONDS = 0.7, 0.1
 
 
 class Job:
@@ -35,10 +36,11 @@ class Job:
     def stop(self) -> None:
         self.stopping = True
 
-    def run(self, key: Hashable, work: Callable[["Job"], Any], size: int) -> None:
+    def run(self, key: Hashable, work: Callable[["Job"], Any], size: int | None) -> None:
         try:
             self.value = work(self)
-            memory.store(key, self.value, size)
+            if size is not None:
+                memory.store(key, self.value, size)
         except Stopped:
             pass
         except Exception as error:  # raised again in the page
@@ -52,9 +54,18 @@ def begin_run() -> None:
 
 
 def ask(
-    key: Hashable, work: Callable[[Job], Any], what: str, *, patience: float = 0.5, size: int = 0
+    key: Hashable,
+    work: Callable[[Job], Any],
+    what: str,
+    *,
+    patience: float = 0.5,
+    size: int = 0,
+    on_stop: Callable[[], None] | None = None,
 ) -> tuple[Any, Any]:
-    """(value, draft). While the value is None, this shows progress and the page will run again."""
+    """(value, draft). While the value is None, this shows progress and the page will run again.
+
+    A job with `on_stop` belongs to this tab alone: it is not resumed, and its value is not shared.
+    """
     jobs: dict[Hashable, Job] = st.session_state.jobs
     st.session_state.wanted_jobs.add(key)
     place = st.empty()  # always there, so that what follows keeps its place and its state
@@ -62,7 +73,7 @@ def ask(
         if (value := memory.recall(key)) is not None:
             return value, None
         jobs[key] = Job()
-        threading.Thread(target=jobs[key].run, args=(key, work, size), daemon=True).start()
+        threading.Thread(target=jobs[key].run, args=(key, work, None if on_stop else size), daemon=True).start()
         jobs[key].done.wait(patience)
     job = jobs[key]
     if job.error:
@@ -70,11 +81,11 @@ def ask(
         raise job.error
     if (value := job.value) is None:
         with place.container(horizontal=True, vertical_alignment="center"):
-            _show_progress(key, job, what)
+            _show_progress(key, job, what, on_stop)
     return value, job.draft
 
 
-def _show_progress(key: Hashable, job: Job, what: str) -> None:
+def _show_progress(key: Hashable, job: Job, what: str, on_stop: Callable[[], None] | None) -> None:
     jobs, name = st.session_state.jobs, f"job_{hash(key)}"
     if job.stopping:
         st.progress(job.share, f"{what}: stopped at {job.share:.0%}. Its queries are kept.")
@@ -82,15 +93,25 @@ def _show_progress(key: Hashable, job: Job, what: str) -> None:
         return
     left = f", about {job.seconds_left:.0f} s left" if job.seconds_left >= 1 else ""
     st.progress(job.share, f"{what}{job.stage}: {job.share:.0%}{left}")
-    st.button("Stop", key=f"{name}_stop", on_click=job.stop)
+    st.button("Stop", key=f"{name}_stop", on_click=on_stop or job.stop)
     st.session_state.awaited_jobs.append(job)
 
 
 def end_run() -> None:
-    """Stop what the page no longer shows, and run it again while it waits for something."""
-    jobs = st.session_state.jobs
+    """Stop what the page no longer shows, and have it run again while it waits for something.
+
+    The run must end first: only then does Streamlit clear away what the run before it drew.
+    """
+    jobs, awaited, drawn = st.session_state.jobs, st.session_state.awaited_jobs, time.monotonic()
     for key in jobs.keys() - st.session_state.wanted_jobs:
         jobs.pop(key).stop()
-    if awaited := st.session_state.awaited_jobs:
-        awaited[0].done.wait(POLL_SECONDS)
-        st.rerun()
+    polls = itertools.count()
+
+    def poll() -> None:
+        st.html('<span class="waiting"></span>')
+        is_due = any(job.done.is_set() for job in awaited) or time.monotonic() - drawn > REDRAW_SECONDS
+        if next(polls) and is_due:
+            st.rerun()
+
+    if awaited:
+        st.fragment(poll, run_every=POLL_SECONDS)()

@@ -3,25 +3,35 @@
 Streamlit's own binding matches display labels, leaves defaults out, and drops an unknown value without a word.
 """
 
-from collections import deque
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import streamlit as st
 
+from pages.parts import browser
+
 Changes = Mapping[str, object]  # None removes a key
 
+# What each choice belongs to. It ends when that does.
+OF_THE_CLIP = ("hide", "start", "end", "listen")
+OF_THE_SOURCE = ("model", "b_model", "target", "b_target", *OF_THE_CLIP)
+OF_THE_STUDY = ("system", "common", "preset")
+OF_THE_TASK = ("clip", "study", *OF_THE_STUDY, *OF_THE_SOURCE)
 
-def begin_run() -> None:
+
+def begin_run(page: str) -> None:
     st.session_state.link = st.query_params.to_dict()
+    st.session_state.pages_shown = (st.session_state.get("pages_shown", ("", ""))[1], page)
 
 
-def end_run(page: str) -> dict[str, str]:
-    """Complete the URL with the defaults, once: doing so again after the Back button would trap it."""
-    given, completed = st.query_params.to_dict(), st.session_state.setdefault("completed_links", deque(maxlen=100))
-    if st.session_state.link != given and (page, given) not in completed:
-        completed.append((page, given))
-        st.query_params.from_dict(st.session_state.link)
+def just_arrived() -> bool:
+    """Whether the last run was of another page."""
+    return st.session_state.pages_shown[0] != st.session_state.pages_shown[1]
+
+
+def end_run() -> dict[str, str]:
+    """Complete the URL with the defaults, so that a copied link still means the same when a default changes."""
+    browser.complete_address(st.query_params.to_dict(), st.session_state.link)
     return dict(st.session_state.link)
 
 
@@ -84,7 +94,7 @@ def optional_choice(
 
 def number(
     label: str, key: str, low: Any, high: Any, default: Any, *, widget: Callable[..., Any] = st.number_input,
-    resets: Sequence[str] = (), **extra: Any,
+    resets: Sequence[str] = (), to_link: Callable[[Any], Changes] | None = None, **extra: Any,
 ) -> Any:  # fmt: skip
     """Of the type of `low`. With a `default` of None, it may be left empty."""
     try:
@@ -96,7 +106,7 @@ def number(
         value = default
     put(key, value)
     empty = {"value": None} if default is None else {}
-    widget(label, low, high, **bound(key, value, resets), **empty, **extra)
+    widget(label, low, high, **bound(key, value, resets, to_link), **empty, **extra)
     return value
 
 

@@ -22,7 +22,7 @@ from earmark.for_pages import (
 )
 from pages.parts import computing, link, served
 from pages.parts.computing import Choice
-from pages.parts.text import plain
+from pages.parts.text import plain, remark
 
 PARTS = ("explainer", "mask", "sampling", "surrogate", "samples")
 ONE_CELL = "one percentage and window"
@@ -38,16 +38,30 @@ def pick_method(
         method = _method(prefix, usual, more)
     with more:
         seed = link.number("Seed", f"{prefix}seed", 0, limits.SEED, 0)
-    with model_place if model_first or not isinstance(recording.source, Path) else more:
+    shows_model = model_first or not isinstance(recording.source, Path)
+    with model_place if shows_model else more:
         own, models = f"The task's ({view.task})", list(served.catalog().models)
         model = link.optional_choice("Model", f"{prefix}model", models, own, resets=[f"{prefix}target"])
-    view = view.using(method).model_copy(update={"seed": seed, "model": model})
+    view = view.using(method).changed(seed=seed, model=model)
     recording = served.catalog().for_model(recording, view)
     queries = computing.queries_for(recording, model or view.task, seed)
     with more:
         usual_class = "The predicted class" if recording.true_class is None else "The true class"
         target = link.optional_choice("Class to explain", f"{prefix}target", queries.classes, usual_class)
-    return Choice(view.model_copy(update={"target": target}), recording, queries)
+    view = view.changed(target=target)
+    with method_place:
+        _show_tucked_away(view, with_model=not shows_model)
+    return Choice(view, recording, queries)
+
+
+def _show_tucked_away(view: View, *, with_model: bool) -> None:
+    """No unusual setting may act from out of sight."""
+    words = (view if with_model else view.changed(model=None)).particulars(excerpt=False)
+    if view.sampling and view.sampling != Method.chosen(surrogate=view.surrogate).sampling:
+        words.insert(0, f"sampling {view.sampling}")
+    if view.target:
+        words.append(f"class “{view.target}”")
+    remark(f"Also set: {', '.join(words)}." if words else "")
 
 
 def pick_system(prefix: str, current: Method) -> None:
@@ -84,8 +98,9 @@ def _sampled_method(prefix: str, usual: Method, more: st.delta_generator.DeltaGe
     if sampling or surrogate in SURROGATES:
         usual = Method.chosen(None, sampling, surrogate if surrogate in SURROGATES else None)
     mask = link.choice(st.pills, "Mask", f"{prefix}mask", list(MASKS), usual.mask, help=_help(MASKS))
-    # As on the command line, a paper's surrogate brings the paper's sampling: the default's few samples may not do.
-    resets = [f"{prefix}sampling"] if (sampling or usual.sampling) == DEFAULT.sampling else []
+    # As on the command line, each surrogate brings its usual sampling, unless the user has chosen another.
+    is_usual = usual.sampling == Method.chosen(surrogate=usual.surrogate).sampling
+    resets = [f"{prefix}sampling"] if is_usual else []
     surrogate = link.choice(
         st.pills,
         "Surrogate",

@@ -4,7 +4,17 @@ from html import escape
 
 import streamlit as st
 
-from earmark.for_pages import FF_METRICS, Assessment, Control, Trust, format_metric, metric_help, metric_name
+from earmark.for_pages import (
+    FF_METRICS,
+    METRICS,
+    Assessed,
+    Assessment,
+    Control,
+    Trust,
+    format_metric,
+    metric_help,
+    metric_name,
+)
 from pages.parts.computing import Choice
 from pages.parts.text import remark
 
@@ -56,6 +66,25 @@ def _show_ff(assessment: Assessment, controls: dict[str, Control] | None, metric
     lines = [f"{name} {_control_text(controls, name, metric)}" for name in CONTROL_HELP]
     lines.append(f"says “{assessment.class_after(metric)}”")
     st.html(f'<p class="remark beside-ff">{"<br>".join(map(escape, lines))}</p>')
+
+
+def show_table(shown: list[Assessed]) -> None:
+    """Several methods' scores, with the highest of each column marked; all of them, where they tie as shown."""
+    texts = {metric: [format_metric(metric, each.assessment.values[metric]) for each in shown] for metric in METRICS}
+    rows = ["<tr><th></th>" + "".join(f"<th>{metric_name(metric)}</th>" for metric in METRICS) + "</tr>"]
+    for row, each in enumerate(shown):
+        cells = []
+        for metric, column in texts.items():
+            best = format_metric(metric, max(_known(shown, metric), default=None))
+            marked = column[row] == best and len(set(column)) > 1
+            cells.append(f'<td class="{"best" * marked}">{column[row]}</td>')
+        rows.append(f"<tr><th>{escape(each.assessment.result.method.name)}</th>{''.join(cells)}</tr>")
+    st.html(f'<table class="figures">{"".join(rows)}</table>')
+    remark("The highest score of each column is marked. One clip cannot say which method is better: see Rankings.")
+
+
+def _known(shown: list[Assessed], metric: str) -> list[float]:
+    return [value for each in shown if (value := each.assessment.values[metric]) is not None]
 
 
 def verdict(choice: Choice, assessment: Assessment) -> str:

@@ -39,7 +39,10 @@ def live_view(study: Study, method: Method, clip: str) -> View | None:
             and catalog.explainer(view).method.key == method.key
             and served.model(view.task).digest == manifest.model_digest
         ):
-            digest = memory.remembered(("digest", view.task, clip), lambda: recording_digest(catalog.recording(view)))
+            digest = memory.remembered(
+                ("digest", catalog.task(view.task).labels_digest(), clip),
+                lambda: recording_digest(catalog.recording(view)),
+            )
             return view if digest == manifest.clips[clip] else None
     return None
 
@@ -47,7 +50,7 @@ def live_view(study: Study, method: Method, clip: str) -> View | None:
 def show_overlays(study: Study, method: Method, table: pd.DataFrame, ff: str) -> list[View]:
     """The stored explanations of the table's first clips. Returns their live views."""
     clips, views = list(table.index[:MOST_SHOWN]), []
-    stored = study.details(method, ["edges", "importance"], clips)
+    stored = study.details(method, ["edges", "importance", "why_no_auc"], clips)
     columns = [column for _ in clips[::2] for column in st.columns(2)]
     for place, (clip, column) in enumerate(zip(clips, columns, strict=False)):
         row = table.loc[clip]
@@ -69,10 +72,11 @@ def show_overlays(study: Study, method: Method, table: pd.DataFrame, ff: str) ->
                 )
                 views.append(view)
             player(scene, f"example_{place}", compact=True)
+            remark(stored["why_no_auc"][clip])
             if view:
                 open_button(view, f"open_example_{place}")
     if len(views) < len(clips):
-        remark("For sound, spectrograms and Explore, start the app with --task and the study's own, unchanged task.")
+        remark("Sound, spectrograms and Explore need the app to be started with the study's own task, unchanged.")
     if len(table) > MOST_SHOWN:
         remark(f"The first {MOST_SHOWN} of {len(table)} chosen clips are drawn.")
     return views

@@ -16,8 +16,10 @@ def remark(*sentences: str) -> None:
 
 
 def alert(message: object, kind: str = "error") -> None:
-    """`kind` is "error", "warning" or "info"."""
-    st.html(f'<div role="alert" class="alert {kind}">{escape(str(message))}</div>')
+    """`kind` is "error", "warning" or "info". The app has no flags, so what a message says of them is left out."""
+    text = getattr(message, "problem", None) or re.sub(r" \(--[a-z-]+\)", "", str(message))
+    text = re.sub(r" Choose with `\w+`: .*?\.(?= |$)", "", text)  # a question, quoted in a study's failure
+    st.html(f'<div role="alert" class="alert {kind}">{escape(text)}</div>')
 
 
 def plain(text: str) -> str:

@@ -1,7 +1,9 @@
 """The visitor's own audio and labels. They stay in this tab's memory, and are never written to the server's disk."""
 
+import contextlib
+import hashlib
 from collections.abc import Callable
-from dataclasses import replace
+from dataclasses import dataclass, field
 from typing import Any
 
 import streamlit as st
@@ -11,6 +13,7 @@ from earmark.for_pages import (
     READERS,
     SUFFIXES,
     EarmarkError,
+    Event,
     LabelOptions,
     Labels,
     Question,
@@ -22,8 +25,8 @@ from earmark.for_pages import (
     recording_seconds,
     within_limit,
 )
-from pages.parts import link
-from pages.parts.text import remark
+from pages.parts import link, memory
+from pages.parts.text import alert, remark
 
 QUESTIONS = {
     "tier": "Tier",
@@ -34,73 +37,138 @@ QUESTIONS = {
 }
 
 
+@dataclass
+class Companions:
+    """What belongs to one recording. It is kept when another is uploaded, for when this one comes back."""
+
+    labels: UploadedFile | None = None
+    parsed: dict[LabelOptions, Labels | EarmarkError] = field(default_factory=dict)
+    dropped: int = 0  # an uploader can be emptied only by making a new one
+
+    def take(self, labels: UploadedFile | None) -> None:
+        self.labels, self.parsed = labels, {}
+
+    def drop(self) -> None:
+        self.take(None)
+        self.dropped += 1
+
+
 def pick_upload(resets: tuple[str, ...]) -> Recording | None:
-    _keep(st.file_uploader, "Recording", "audio", resets, type=list(READERS))
-    _keep(st.audio_input, "Or record one", "audio", resets, sample_rate=48000)
-    audio: UploadedFile | None = st.session_state.get("own_audio")
+    _audio_widget(st.file_uploader, "Recording", resets, type=list(READERS))
+    _audio_widget(st.audio_input, "Or record one", resets, sample_rate=48000)
+    audio: Any = st.session_state.get("own_audio")
     if audio is None:
         return None
-    megabytes = limits.LABEL_BYTES // 2**20
-    _keep(st.file_uploader, "Labels (optional)", "labels", (), type=list(SUFFIXES), max_upload_size=megabytes)
-    recording, file = Recording(audio.name, audio, channel=_pick_channel(audio)), st.session_state.get("own_labels")
-    if file is None:
-        help = "Without labels, FF-adapt hides this much of the clip."
-        seconds = st.number_input("Typical event duration (s)", 0.01, float(limits.CLIP_SECONDS), None, help=help)
-        return replace(recording, event_seconds=seconds)
-    remark(f"Labels: {file.name}")
-    if st.button("Drop the labels"):
-        del st.session_state.own_labels
-        st.rerun()
-    events = events_for(_labels(file, audio.name), file.name, audio.name, recording_seconds(audio))
-    names = list(dict.fromkeys(event.label for event in events))
-    label = st.selectbox("Ground truth", names, key="own_label", persist_state="session") if len(names) > 1 else None
-    return replace(recording, events=events, label=label)
+    recording = Recording(audio.name, audio)
+    channel, companions = _pick_channel(audio), _companions(audio)
+    events, seconds = _pick_labels(audio, companions, seconds_of(recording)), None
+    if events is None:
+        seconds = st.number_input(
+            "Typical event duration (s)",
+            0.01,
+            float(limits.CLIP_SECONDS),
+            None,
+            key=f"own_seconds_{audio.digest}",
+            help="Without labels, FF-adapt hides this much of the clip.",
+            persist_state="session",
+        )
+    return Recording(audio.name, audio, events, channel=channel, event_seconds=seconds, asks=False)
 
 
-def _keep(widget: Callable[..., Any], label: str, what: str, resets: tuple[str, ...], **extra: Any) -> None:
+def seconds_of(recording: Recording) -> float:
+    """The whole recording's length. The library remembers that of a file, but not of an upload."""
+    source = recording.source
+    if not isinstance(source, UploadedFile):
+        return recording_seconds(source)
+    return memory.remembered(("seconds", source.file_id), lambda: recording_seconds(source))
+
+
+def _audio_widget(widget: Callable[..., Any], label: str, resets: tuple[str, ...], **extra: Any) -> None:
     """Streamlit forgets an upload when its widget leaves the page, so hold on to it."""
 
     def keep() -> None:
-        st.session_state[f"own_{what}"] = st.session_state[label]
+        state, audio = st.session_state, st.session_state[label]
+        if audio is None and state.get("own_audio_from") != label:
+            return  # the other widget's recording is the one in use
+        if audio is not None:
+            audio.digest = hashlib.sha256(audio.getbuffer()).hexdigest()
+            _pass_on_a_table_of_many(state.get("last_companions"), audio)
+            state.last_companions = _companions(audio)
+        state.own_audio, state.own_audio_from = audio, label
         link.change(dict.fromkeys(resets))
 
     widget(label, key=label, on_change=keep, **extra)
 
 
-def _pick_channel(audio: UploadedFile) -> str | None:
-    channels = recording_channels(audio)
+def _companions(audio: Any) -> Companions:
+    return st.session_state.setdefault("companions", {}).setdefault((audio.digest, audio.name), Companions())
+
+
+def _pass_on_a_table_of_many(companions: Companions | None, new: Any) -> None:
+    """Labels stay with their own recording, unless their table has rows for the new one by name."""
+    if companions is None or _companions(new).labels is not None:
+        return
+    for labels in companions.parsed.values():
+        if not isinstance(labels, EarmarkError) and "" not in labels:
+            with contextlib.suppress(EarmarkError):
+                events_for(labels, "", new.name, None)
+                _companions(new).take(companions.labels)
+
+
+def _pick_channel(audio: Any) -> str | None:
+    channels = memory.remembered(("channels", audio.file_id), lambda: recording_channels(audio))
     if channels == 1:
         return None
     choices = [*map(str, range(channels)), "mean"]
     help = "0 is the left one. Unless you choose, the channels are averaged, provided that they do not cancel."
-    key = f"own_channel_{audio.file_id}"
+    key = f"own_channel_{audio.digest}"
     return st.selectbox("Channel", choices, None, key=key, placeholder="All", help=help, persist_state="session")
 
 
-def _labels(file: UploadedFile, recording: str) -> Labels:
+def _pick_labels(audio: Any, companions: Companions, seconds: float) -> list[Event] | None:
+    """Labels that cannot be read are left out, so that the recording is explained all the same."""
+    key = f"own_labels_{id(companions)}_{companions.dropped}"
+    st.file_uploader(
+        "Labels (optional)",
+        list(SUFFIXES),
+        key=key,
+        on_change=lambda: companions.take(st.session_state[key]),
+        max_upload_size=limits.LABEL_BYTES // 2**20,
+    )
+    file = companions.labels
+    if file is None:
+        return None
+    remark(f"Labels: {file.name}")
+    st.button("Drop the labels", on_click=companions.drop)
+    try:
+        return events_for(_answered(file, companions, audio.name), file.name, audio.name, seconds)
+    except EarmarkError as error:
+        alert(error)
+        return None
+
+
+def _answered(file: UploadedFile, companions: Companions, recording: str) -> Labels:
     """Each question that the file raises gets a list to answer it with."""
     answers: dict[str, str] = {}
-    while isinstance(labels := _parsed(file, recording, LabelOptions(**answers)), Question):
-        key = f"own_{labels.option}_{file.file_id}"
-        show = labels.choices.__getitem__
-        answer = st.selectbox(QUESTIONS[labels.option], labels.choices, None, show, key, persist_state="session")
-        if answer is None or labels.option in answers:
-            raise EarmarkError(f"{labels.problem} Choose under “{QUESTIONS[labels.option]}”, on the left.")
+    while True:
+        options = LabelOptions(**answers)
+        if options not in companions.parsed:
+            companions.parsed[options] = _parsed(file, options, recording)
+        labels = companions.parsed[options]
+        if not isinstance(labels, EarmarkError):
+            return labels
+        if not isinstance(labels, Question) or labels.option in answers:
+            raise labels
+        title, key = QUESTIONS[labels.option], f"own_{labels.option}_{file.file_id}"
+        answer = st.selectbox(title, labels.choices, None, labels.choices.__getitem__, key, persist_state="session")
+        if answer is None:
+            raise EarmarkError(f"{labels.problem} Choose under “{title}”.")
         answers[labels.option] = answer
-    st.session_state.own_answers = answers
-    if isinstance(labels, EarmarkError):
-        raise labels
-    return labels
 
 
-def _parsed(file: UploadedFile, recording: str, options: LabelOptions) -> Labels | EarmarkError:
-    if st.session_state.get("own_parsed", (None,))[0] != (file.file_id, recording):
-        st.session_state.own_parsed = ((file.file_id, recording), {})
-    parsed = st.session_state.own_parsed[1]
-    if options not in parsed:
-        try:
-            data = within_limit(file.getvalue(), file.name, limits.LABEL_BYTES)
-            parsed[options] = parse_labels(data, file.name, options, [recording])
-        except EarmarkError as error:
-            parsed[options] = error
-    return parsed[options]
+def _parsed(file: UploadedFile, options: LabelOptions, recording: str) -> Labels | EarmarkError:
+    try:
+        data = within_limit(file.getvalue(), file.name, limits.LABEL_BYTES)
+        return parse_labels(data, file.name, options, [recording])
+    except EarmarkError as error:
+        return error

@@ -59,14 +59,35 @@ def drag(page, start, end):
     page.mouse.up()
 
 
-def click_point(page, marker):
+def click_point(page, marker, across=0.5):
     """Plotly takes a click only on a point that the pointer has hovered over."""
     marker.scroll_into_view_if_needed()
     box = marker.bounding_box()
-    page.mouse.move(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2, steps=5)
+    page.mouse.move(box["x"] + across * box["width"], box["y"] + box["height"] / 2, steps=5)
     expect(page.locator(".hovertext")).to_be_visible()
     page.mouse.down()
     page.mouse.up()
+
+
+def mark(page, start, end):
+    mode(page, "Mark")
+    drag(page, start, end)
+
+
+def edit_cell(page, row, column, text):
+    """Rows count from 0, among those in view. The table has three columns of equal width."""
+    table = page.get_by_test_id("stDataFrame").locator(".dvn-scroller")
+    table.scroll_into_view_if_needed()
+    place = {"x": 40 + (table.bounding_box()["width"] - 40) * (column + 0.5) / 3, "y": 52 + 35 * row}
+    editor = page.locator("#portal input, #portal textarea")
+    for _ in range(10):  # the canvas takes a first click only once it has seen the pointer
+        table.click(position=place, delay=50)
+        page.wait_for_timeout(400)
+        if editor.count():
+            break
+    editor.fill(str(text))
+    page.keyboard.press("Enter")
+    settle(page)
 
 
 def mode(page, name):

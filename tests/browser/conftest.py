@@ -1,17 +1,20 @@
+import os
+
 import pytest
 from playwright.sync_api import expect
 
-from benchmarks.driver import chromium, chromium_path, serving, settle
+from benchmarks.driver import chromium, chromium_path, firefox, serving, settle
 from tests.helpers import AWKWARD, write_task
 
-expect.set_options(timeout=30_000)
+expect.set_options(timeout=20_000)
 
 
 @pytest.fixture(scope="package")
 def browser():
-    if not chromium_path():
+    in_firefox = os.environ.get("EARMARK_BROWSER") == "firefox"
+    if not (in_firefox or chromium_path()):
         pytest.skip("needs Chromium on PATH, or named in EARMARK_CHROMIUM")
-    with chromium() as started:
+    with firefox() if in_firefox else chromium() as started:
         yield started
 
 
@@ -37,7 +40,7 @@ def visit(browser):
             problems.append(request.url)
 
     def opened(url):
-        pages.append(page := browser.new_page(viewport={"width": 1440, "height": 1000}, permissions=["microphone"]))
+        pages.append(page := browser.new_page(viewport={"width": 1440, "height": 1000}))
         page.on("pageerror", lambda error: problems.append(error.message))
         page.on("request", note_request)
         page.goto(url)

@@ -9,7 +9,21 @@ from playwright.sync_api import expect
 import earmark
 from benchmarks.driver import OVERLAY, serving, settle
 from earmark.models.probe import PROBE_QUERIES
-from tests.browser.actions import clock, download, drag, enter, go, metric, mode, numbers, point, press, select, upload
+from tests.browser.actions import (
+    clock,
+    download,
+    drag,
+    edit_cell,
+    enter,
+    go,
+    metric,
+    mode,
+    numbers,
+    point,
+    press,
+    select,
+    upload,
+)
 from tests.helpers import AWKWARD, DRUM_CLIP, DRUM_LABELS, noise, write_task, write_wav
 
 DRUMS = "explore?task=drums"
@@ -65,14 +79,17 @@ def test_further_settings_and_all_six(app, visit):
     page = visit(app.url(DRUMS + "&surrogate=lr&samples=400"))
     press(page, "All six")
     expect(page.locator(".player").nth(1).locator(".heading")).to_have_count(6)
-    expect(page.locator(".player").nth(1).locator(".heading").last).to_contain_text("FF-adapt")
+    expect(page.locator(".figures tr")).to_have_count(7)
+    aucs = page.locator(".figures td:nth-child(2)")
+    expect(aucs.and_(page.locator(".best")).first).to_have_text(max(aucs.all_inner_texts()))
     press(page, "All six")
     press(page, "More settings")
     select(page, "Sampling", "one percentage and window")
     enter(page, "Percentage hidden", 25)
     enter(page, "Window (segments)", 2)
     select(page, "Class to explain", "1 kick")
-    expect(page.locator(".heading")).to_have_text("LR-noise (p25w2), for “1 kick”")
+    expect(page.locator(".heading")).to_have_text("LR-noise (p25w2), for “1 kick”, 400 samples")
+    expect(page.get_by_text("Also set: sampling p25w2, 400 samples, class “1 kick”.")).to_be_visible()
     enter(page, "Samples", 5)
     expect(page.locator(".alert.error")).to_contain_text("Too few samples")
 
@@ -137,11 +154,11 @@ def test_the_back_button_retraces_pages_and_clips(app, visit):
     page, seen = visit(app.url(DRUMS)), []
     press(page, "Next")
     go(page, "Grid")
-    for _ in range(4):
+    for _ in range(2):
         page.go_back()
         settle(page)
         seen += page.locator(".player .name").all_inner_texts()
-    assert list(dict.fromkeys(seen)) == ["drums-002", "drums-001"]
+    assert seen == ["drums-002", "drums-001"]
 
 
 def test_a_copied_link_gives_the_same_numbers_on_a_fresh_server(app, visit, own_task, tmp_path):
@@ -173,7 +190,7 @@ def test_an_upload_with_labels_and_an_excerpt_stays_private(app, visit, tmp_path
     enter(page, "From (s)", 70)
     enter(page, "To (s)", 74)
     upload(page, "Labels", tmp_path / "labels.csv")
-    expect(metric(page, "AUC")).to_have_text("1.000")
+    expect(metric(page, "AUC")).to_have_text("1.000")  # they are named like the class
     expect(page.locator(".event.marked")).to_have_text(AWKWARD)
     expect(page.locator(".ticks span").first).to_have_text("70 s")
     go(page, "Grid")
@@ -220,15 +237,7 @@ def test_marking_correcting_and_downloading_events(app, visit, tmp_path):
     drag(page, 0.55, 0.7)
     expect(metric(page, "AUC")).not_to_have_text("–")
     settle(page)
-    table = page.get_by_test_id("stDataFrame").locator(".dvn-scroller")
-    table.scroll_into_view_if_needed()
-    for _ in range(10):  # the canvas takes a first click only once it has seen the pointer
-        table.click(position={"x": 120, "y": 52}, delay=50)
-        page.wait_for_timeout(400)
-        if page.locator("#portal input").count():
-            break
-    page.locator("#portal input").fill("2.5")
-    page.keyboard.press("Enter")
+    edit_cell(page, 0, 0, 2.5)
     expect(page.locator(".event")).to_have_attribute("title", re.compile("2.50–3.3"))
     settle(page)
     [event] = earmark.load_events(download(page, "Download as Audacity labels", tmp_path))

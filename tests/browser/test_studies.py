@@ -16,7 +16,7 @@ from tests.helpers import AWKWARD, QUICK, write_task
 
 def test_rankings_follow_the_choices(app, visit):
     page, study = visit(app.url("rankings?study=drums")), earmark.load_study("drums")
-    bars = page.locator(".st-key-bars_False .bartext")
+    bars = page.locator(".st-key-bars_False .textpoint")
     expect(page.locator(".headline")).to_have_text(rankings_headline(Rankings(study), "ff_20"))
     expect(page.locator(".st-key-bars_True")).to_contain_text("Loudness (control)")
     expect(page.locator("table strong")).to_have_text([finding.verdict for finding in findings(Rankings(study))])
@@ -24,19 +24,19 @@ def test_rankings_follow_the_choices(app, visit):
     page.get_by_role("slider").press("ArrowRight")
     settle(page)
     press(page, "noise")
-    expect(bars.first).to_have_text(f"{Rankings(study, 'noise').bars('ff_31')['ff_31']['mean'].iloc[0]:.1f}")
+    expect(bars.first).to_have_text(f"{Rankings(study, 'noise').bars('ff_31')['ff_31']['mean'].iloc[0]:.2f}")
 
 
 def test_from_a_cell_to_its_clips_to_the_same_numbers_in_explore(app, visit):
-    page = visit(app.url("grid?study=drums"))
+    page = visit(app.url("grid?study=drums&metric=ff_5"))
     expect(page.locator(".js-plotly-plot")).to_have_count(3)
-    click_point(page, page.locator(".st-key-grid_lr .scatterlayer .point").nth(14))
-    expect(page.locator(".headline")).to_contain_text("LR-zeros (p30w3)")
+    click_point(page, page.locator(".st-key-grid_lr .barlayer .point path").nth(14), across=0.06)
+    expect(page.locator(".headline")).to_contain_text(re.compile(r"LR-zeros \(p30w3\).*FF-top5"))
     settle(page)
     stored, clip = page.locator(".heading span").first.inner_text(), page.locator(".player .name").first.inner_text()
     press(page, "Open in Explore")
     expect(page.locator(".player .name")).to_have_text(clip)
-    assert stored == f"AUC {metric(page, 'AUC').inner_text()} · FF-top20 {metric(page, 'FF-top20').inner_text()}"
+    assert stored == f"AUC {metric(page, 'AUC').inner_text()} · FF-top5 {metric(page, 'FF-top5').inner_text()}"
 
 
 def test_examples_presets_points_and_rows(app, visit):
@@ -79,10 +79,10 @@ def test_a_study_started_in_the_app_survives_a_closed_tab(visit, tmp_path):
         press(page, "Run a study")
         enter(page, "Samples for the paper's systems", 200)
         page.get_by_role("button", name="Start", exact=True).click()
-        expect(page.get_by_text(re.compile(r"mine-3-clips.*of \d clips"))).to_be_visible()
+        expect(page.get_by_text(re.compile(r"mine: 3 clips, model model.py"))).to_be_visible()
         page.close()
         deadline = time.monotonic() + 90
-        while not all(status.finished for status in started_studies().values()) and time.monotonic() < deadline:
+        while not all(study.state == "finished" for study in started_studies()) and time.monotonic() < deadline:
             time.sleep(0.2)
         expect(visit(server.url("rankings")).locator(".headline")).to_contain_text("Over 3 clips")
 

@@ -10,6 +10,7 @@ import earmark
 from earmark import Event
 from earmark.explaining.queries import Queries
 from earmark.reading.clip import Clip
+from earmark.reading.events import toggled
 from earmark.scoring import truth
 from earmark.scoring.agreement import agreement
 from earmark.scoring.assessment import assess
@@ -120,3 +121,19 @@ def test_agreement_of_equal_and_opposite_explanations():
     assert (same.rank_correlation, same.top_overlap) == pytest.approx((1, 1))
     assert (opposite.rank_correlation, opposite.top_overlap) == pytest.approx((-1, 0))
     np.testing.assert_allclose(same.difference, 0, atol=1e-8)
+
+
+def test_agreement_in_words():
+    def sentence(first, second, signed=True):
+        other = replace(RESULT, importance=second, method=replace(RESULT.method, signed=signed))
+        return agreement(replace(RESULT, importance=first), other).sentence
+
+    rng, peak = np.random.default_rng(0), np.eye(20)[7]
+    assert "largely agree" in sentence(-peak + 0.02 * rng.normal(size=20), peak + 0.02 * rng.random(20), signed=False)
+    assert "opposites" in sentence(peak, -peak) and "different moments" in sentence(peak, np.roll(peak, 3))
+
+
+def test_touching_stretches_are_hidden_and_brought_back_one_by_one():
+    both = toggled(toggled([], Event(1, 2)), Event(2, 3))
+    assert both == [Event(1, 3)] and toggled(both, Event(1, 2.0001)) == [Event(2.0001, 3)]
+    assert toggled(toggled(both, Event(2, 3)), Event(1, 2)) == []

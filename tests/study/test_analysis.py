@@ -7,10 +7,11 @@ import earmark
 from earmark.scoring.metrics import METRICS
 from earmark.study import picks, published
 from earmark.study.bootstrap import compare
-from earmark.study.findings import findings
+from earmark.study.findings import adaptive_agrees, findings, rankings_differ, ranks_of
 from earmark.study.grid import grid_headline, grid_means
 from earmark.study.rankings import Rankings, agreement_with_auc
-from earmark.study.sentences import rankings_headline
+from earmark.study.sentences import caveats, claim, rankings_headline
+from earmark.study.verdicts import judge
 from tests.helpers import QUICK, write_task
 
 
@@ -46,12 +47,41 @@ def test_rankings_and_grid_agree_with_the_plain_table():
     assert curves[37].mean() == pytest.approx(rankings.summary("ff_37")["mean"]["LR-noise"])
 
 
-def test_findings_follow_the_data_either_way():
-    rankings = Rankings(earmark.load_study("drums"))
-    rankings.means = published.MEANS.copy()
-    assert [findings(rankings)[index].holds for index in (0, 2, 3)] == [True, True, True]
-    rankings.means = pd.DataFrame(dict.fromkeys(METRICS, np.arange(6.0)), published.MEANS.index)
-    assert [findings(rankings)[index].holds for index in (0, 2, 3)] == [False, False, False]
+def test_the_findings_rules_follow_the_data_either_way():
+    papers, alike = published.MEANS.to_numpy().T, np.tile(np.arange(6.0), (7, 1))
+    ranks = ranks_of(np.stack([papers, alike]))
+    np.testing.assert_array_equal(ranks[0], stats.rankdata(papers, axis=1))
+    assert rankings_differ(ranks).tolist() == adaptive_agrees(ranks).tolist() == [True, False]
+
+
+def test_a_finding_gets_a_verdict_only_beyond_noise():
+    drums, twin = (findings(Rankings(earmark.load_study(name))) for name in ("drums", "hans-twin"))
+    assert (drums[0].verdict, drums[2].verdict) == ("Too close to call", "Holds")
+    assert {finding.verdict for finding in twin} == {"Not tested"} and "better than chance" in twin[0].ours
+
+
+@pytest.mark.parametrize(
+    ("gaps", "clips", "winner", "words"),
+    [
+        ((0.2, 0.3), 30, "a", "a is best"),
+        ((0, 0.3), 30, None, "a and b share the lead"),
+        ((0.2, 0), 30, None, "no method is clearly better"),
+        ((0.2, 0.3), 1, None, "too few clips"),
+    ],
+)
+def test_a_winner_beats_the_runner_up_and_the_controls(gaps, clips, winner, words):
+    base = np.random.default_rng(0).uniform(0.6, 0.9, clips)
+    table = pd.DataFrame({"a": base, "b": base - gaps[0], "control": base - gaps[1]})
+    found = judge(compare(table), {"a": "zeros", "b": "zeros"}, {"control": "zeros"}, "auc")
+    assert found.winner == winner and claim(found, "auc").startswith(words)
+
+
+def test_the_twins_and_hanss_headlines_claim_no_more_than_their_data():
+    twin, hans = (Rankings(earmark.load_study(name)) for name in ("hans-twin", "hans"))
+    assert "no method is clearly better at finding the labelled events" in rankings_headline(twin, "ff_20")
+    assert "share the lead at finding the labelled events" in rankings_headline(hans, "ff_20")
+    assert "All 30 clips have the same AUC, 1.000" in picks.examples_headline(hans.by_system["LR-noise"], "LR", "ff_20")
+    assert picks.preset_remark("Paper's six", 6) and not picks.preset_remark("Paper's six", 1)
 
 
 def test_the_headline_says_when_loudness_does_as_well():
@@ -80,5 +110,6 @@ def test_one_clip_without_ground_truth(tmp_path):
     rankings = Rankings(study)
     assert rankings.defined == list(METRICS[1:-1]) and "no AUC" in rankings_headline(rankings, "ff_20")
     assert {finding.verdict for finding in findings(rankings)} == {"Not tested"}
-    assert "no AUC" in grid_headline(grid_means(study, "auc"), "auc")
+    assert "no AUC" in grid_headline(study, "auc")
+    assert "In 1 clip: There are no labels, so AUC is undefined." in caveats(rankings)
     assert picks.pick_clips(rankings.by_system["Default"], "Best", "ff_20") == ["a"]

@@ -1,3 +1,4 @@
+import json
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -48,3 +49,20 @@ def test_a_full_disk_keeps_the_earlier_stars(monkeypatch):
 def test_format_1_opens():
     view = View(task="drums", clip="drums-002", mask="noise", sampling="pooled", surrogate="rf", samples=300, seed=4)
     assert stars.read_stars(ROOT / "tests/fixtures/stars-format-1.json") == {view: "A note."}
+
+
+def test_notes_keep_their_repeated_lines_and_another_tabs_words():
+    stars.save_star(VIEW, note := "boom\n\nboom\n")
+    stars.add_stars({VIEW: ""})
+    stars.add_stars({VIEW: note})
+    assert stars.read_stars() == {VIEW: note}
+    stars.save_star(VIEW, "from a tab that saw no note", replacing="")
+    assert stars.read_stars() == {VIEW: f"{note}\nfrom a tab that saw no note"}
+    stars.save_star(VIEW, "rewritten", replacing=stars.read_stars()[VIEW])
+    assert stars.read_stars() == {VIEW: "rewritten"}
+
+
+def test_one_example_that_was_starred_twice_becomes_one_with_both_notes():
+    view = {"task": "drums", "clip": "a", "sampling": "pooled", "surrogate": "lr"}
+    twice = [{"view": view, "note": "first"}, {"view": view | {"samples": 3000, "model": "drums"}, "note": "second"}]
+    assert stars.parse_stars(json.dumps({"format": 1, "stars": twice}).encode(), "") == {View(**view): "first\nsecond"}

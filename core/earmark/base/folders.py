@@ -21,3 +21,8 @@ def data_folder() -> Path:
 def user_folder() -> Path:
     """Holds stars, and studies started from the app."""
     return Path(os.environ.get("EARMARK_HOME") or platformdirs.user_data_dir("earmark"))
+
+
+def studies_folder() -> Path:
+    """Holds the studies that were started from the app."""
+    return user_folder() / "studies"

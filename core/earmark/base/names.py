@@ -4,6 +4,7 @@ import re
 import unicodedata
 
 UNDECODED_BYTE = re.compile("[\udc80-\udcff]")
+CONTROL_CHARACTER = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 
 
 def printable(text: str) -> str:
@@ -13,6 +14,11 @@ def printable(text: str) -> str:
     are nearly always Latin-1, so they are shown as that.
     """
     return UNDECODED_BYTE.sub(lambda match: chr(ord(match[0]) - 0xDC00), text)
+
+
+def drawable(text: str) -> str:
+    """Without control characters, which no font has and XML forbids."""
+    return CONTROL_CHARACTER.sub(" ", printable(text))
 
 
 def same_name(first: str, second: str) -> bool:

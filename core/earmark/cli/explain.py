@@ -34,7 +34,7 @@ def explain(
     start: options.Start = None,
     end: options.End = None,
     channel: options.Channel = None,
-    event_seconds: Annotated[float | None, Option(help="Without labels: the seconds that FF-adapt hides.")] = None,
+    event_seconds: options.EventSeconds = None,
     outputs: options.Outputs = None,
     sample_rate: options.SampleRate = None,
     word: options.Word = None,

@@ -6,7 +6,7 @@ from urllib.parse import parse_qsl
 
 from typer import Argument, Option, Typer
 
-from earmark.base.errors import EarmarkError
+from earmark.base.errors import EarmarkError, listing
 from earmark.cli import options
 
 app = Typer(help="Write figures, tables, videos and web pages.", rich_markup_mode=None)
@@ -33,24 +33,34 @@ def overlay(
     end: options.End = None,
     all_six: Annotated[bool, Option("--all-six", help="Stack the paper's six systems.")] = False,
     versus: Annotated[str | None, Option(help="Compare with other settings, such as 'model=hans-twin&seed=1'.")] = None,
+    trust: Annotated[bool, Option("--trust", help="Draw the 90 % band.")] = False,
+    hide: Annotated[str, Option(help="Stretches to hide in a what-if, in seconds, such as 1.2-1.8_3-3.5.")] = "",
+    listen: Annotated[str | None, Option(help="What plays: original, what-if, top or rest.")] = None,
+    top: Annotated[int, Option(min=1, max=100, help="The percentage that top and rest mean.")] = 20,
+    audio: Annotated[Path | None, Option(help="A recording of your own, heard by the task's model.")] = None,
+    channel: options.Channel = None,
+    event_seconds: options.EventSeconds = None,
+    events: Annotated[str | None, Option(help='Events in place of the task\'s, such as [[0.5,1.2,"dog"]].')] = None,
+    label: Annotated[list[str] | None, Option(help="Which of those are the ground truth. May be repeated.")] = None,
     width: options.Width = "two",
 ) -> None:
-    """One clip of a task, as .pdf, .svg, .png, .mp4, .html, .csv or .tex."""
+    """One clip, as .pdf, .svg, .png, .mp4, .html, .csv or .tex."""
     from pydantic import ValidationError
 
     from earmark.base.storage import first_problem, write_atomically
     from earmark.explaining.one_clip import choose_explainer
     from earmark.explaining.own_explainer import Explainer
-    from earmark.export.overlays import OVERLAY_FORMATS, scenes_bytes, view_record, view_scene
-    from earmark.export.record import file_kind
+    from earmark.export.overlays import checked_kind
+    from earmark.export.requests import OverlayRequest, parse_events
+    from earmark.scoring.listening import SOUNDS, Listening, parse_spans
     from earmark.views.catalog import Catalog
     from earmark.views.view import View
 
     explainers: list[Explainer] = []
 
     def viewed(**given: Any) -> View:
-        parts = [given.pop(part, None) for part in ("explainer", "mask", "sampling", "surrogate")]
-        chosen = choose_explainer(*parts, samples=None)  # type: ignore[misc]
+        own, *parts = (given.pop(part, None) for part in ("explainer", "mask", "sampling", "surrogate"))
+        chosen = choose_explainer(own, parts[0], parts[1], parts[2], None)
         if isinstance(chosen, Explainer):
             explainers.append(chosen)
         place = {"task": task_name, "clip": clip, "start": start, "end": end}
@@ -59,36 +69,44 @@ def overlay(
         except ValidationError as error:
             raise EarmarkError(f"{first_problem(error)}.") from error
 
-    file_kind(out, OVERLAY_FORMATS)
-    view = viewed(
-        model=model,
-        target=target,
-        explainer=explainer,
-        mask=mask,
-        sampling=sampling,
-        surrogate=surrogate,
-        samples=samples,
-        seed=seed,
+    checked_kind(out, width, 1)
+    if listen not in (None, *SOUNDS):
+        raise EarmarkError(f"Unknown sound {listen!r}. Choose from {listing(SOUNDS)}.")
+    method = {"explainer": explainer, "mask": mask, "sampling": sampling, "surrogate": surrogate, "samples": samples}
+    request = OverlayRequest(
+        viewed(model=model, target=target, seed=seed, **method),
+        viewed(**dict(parse_qsl(versus, keep_blank_values=True))) if versus else None,
+        all_six,
+        trust,
+        Listening(parse_spans(hide), listen or ("what-if" if hide else "original"), top),
+        audio,
+        channel,
+        event_seconds,
+        None if events is None else parse_events(events),
+        tuple(label) if label else None,
     )
-    other = viewed(**dict(parse_qsl(versus, keep_blank_values=True))) if versus else None
     catalog = Catalog(task or [], explainers)
-    scene = view_scene(catalog, view, all_six=all_six, versus=other)
-    record = view_record(catalog, view, out.name, width, all_six=all_six, versus=other)
-    write_atomically(out, scenes_bytes([scene], out, width, record))
+    write_atomically(out, request.file(catalog, request.assess(catalog), out, width))
 
 
 @app.command()
 def stars(
     out: Out,
     stars: Annotated[Path | None, Option(help="An exported file of stars. [default: your own]")] = None,
+    star: Annotated[list[str] | None, Option(help="One example, as 'task=drums&clip=drums-002'. Repeatable.")] = None,
     task: options.TaskFiles = None,
     explainer: options.Explainers = None,
     width: options.Width = "two",
 ) -> None:
     """The starred examples, as .pdf, .svg, .png, .html, .csv or .tex."""
-    from earmark.export.overlays import export_stars
+    from earmark.base.storage import write_atomically
+    from earmark.export.starred import parse_star, stars_bytes
+    from earmark.views.catalog import Catalog
+    from earmark.views.stars import read_stars
 
-    export_stars(out, stars=stars, tasks=task or [], explainers=explainer or [], width=width)
+    chosen = read_stars(stars) if stars or not star else {}
+    chosen |= dict(map(parse_star, star or []))
+    write_atomically(out, stars_bytes(Catalog(task or [], explainer or []), chosen, out, width))
 
 
 @app.command()

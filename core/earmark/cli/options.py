@@ -31,5 +31,6 @@ Samples = Annotated[int | None, Option(help="Masked copies to ask about. [defaul
 Seed = Annotated[int, Option(help="The same seed gives the same result.")]
 Start = Annotated[float | None, Option(help="Start of an excerpt, in seconds.")]
 End = Annotated[float | None, Option(help="End of an excerpt, in seconds.")]
+EventSeconds = Annotated[float | None, Option(help="Without labels: the seconds that FF-adapt hides.")]
 Width = Annotated[str, Option(help="Figure width in columns: one or two.")]
 TaskFiles = Annotated[list[Path] | None, Option("--task", help="A task file of your own. May be repeated.")]

@@ -9,7 +9,7 @@ from importlib.metadata import version
 from pathlib import Path
 
 from earmark.base.errors import EarmarkError, listing
-from earmark.base.names import printable
+from earmark.base.names import drawable
 
 
 @dataclass(frozen=True)
@@ -19,17 +19,19 @@ class Record:
 
     def __str__(self) -> str:
         settings = json.dumps(self.settings, ensure_ascii=False)
-        return printable(f"Made with Earmark {version('earmark')}\nCommand: {self.command}\nSettings: {settings}")
+        return drawable(f"Made with Earmark {version('earmark')}\nCommand: {self.command}\nSettings: {settings}")
 
 
-def command_line(*words: str, **options: object) -> str:
+def command_line(*words: str, arguments: Sequence[str] = (), **options: object) -> str:
     """None and False leave an option out, True makes it a flag, and a list repeats it."""
-    parts = ["earmark", *words]
+    flags = []
     for key, given in options.items():
         for value in given if isinstance(given, list) else [given]:
             if value is not None and value is not False:
-                parts += [f"--{key.replace('_', '-')}", *([] if value is True else [str(value)])]
-    return shlex.join(parts)
+                flags += [f"--{key.replace('_', '-')}", *([] if value is True else [str(value)])]
+    if any(argument.startswith("-") for argument in arguments):
+        return shlex.join(["earmark", *words, *flags, "--", *arguments])
+    return shlex.join(["earmark", *words, *arguments, *flags])
 
 
 def shareable(path: Path) -> str:

@@ -1,12 +1,12 @@
 """Exporting a study's rankings and grid."""
 
-from functools import partial
 from pathlib import Path
 
 from earmark.base.errors import EarmarkError, listing
+from earmark.base.folders import studies_folder
 from earmark.base.storage import write_atomically
 from earmark.export.record import Record, command_line, file_kind, shareable
-from earmark.export.tables import TABLE_FORMATS, table_bytes
+from earmark.export.tables import TABLE_FORMATS, Table, table_bytes
 from earmark.scoring.formatting import metric_name
 from earmark.scoring.metrics import ANY_FF, METRICS
 from earmark.study.grid import grid_means, sampling_title
@@ -68,12 +68,16 @@ def rankings_bytes(rankings: Rankings, name: str | Path, width: str, ff: str) ->
         raise EarmarkError(f"Unknown FF {ff!r}. Give 'ff_adapt', or 'ff_1' to 'ff_100'.")
     record = _record("rankings", rankings.study, name, ff=ff, mask=rankings.mask, width=width)
     if kind in TABLE_FORMATS:
-        return table_bytes(rankings.table(tuple(dict.fromkeys([*METRICS, ff]))).reset_index(), kind, record)
+        metrics = tuple(dict.fromkeys([*METRICS, ff]))
+        means, low, high = (rankings.table(metrics, figure) for figure in ("mean", "low", "high"))
+        return table_bytes(Table(means.index.to_frame(), means, intervals=(low, high)), kind, width, record)
     if not rankings.bars(ff):
         raise EarmarkError(f"The study has neither AUC nor {metric_name(ff)} to draw.")
     from earmark.figures import printed_studies, printing  # pages import this module, and matplotlib loads slowly
 
-    return printing.printed(partial(printed_studies.rankings_figure, rankings, ff), width, kind, str(record))
+    return printing.printed(
+        lambda inches: [printed_studies.rankings_figure(rankings, ff, inches)], width, kind, str(record)
+    )
 
 
 def grid_bytes(study: Study, name: str | Path, width: str, metric: str) -> bytes:
@@ -84,19 +88,28 @@ def grid_bytes(study: Study, name: str | Path, width: str, metric: str) -> bytes
     if grid.isna().all(axis=None):
         raise EarmarkError(f"The study has no {metric_name(metric)} for the paper's grid of settings.")
     if kind in TABLE_FORMATS:
-        return table_bytes(grid.rename(columns=sampling_title).reset_index(), kind, record, metric)
+        return table_bytes(
+            Table(grid.index.to_frame(), grid.rename(columns=sampling_title), metric), kind, width, record
+        )
     from earmark.figures import printed_studies, printing
 
-    return printing.printed(partial(printed_studies.grid_figure, grid, metric), width, kind, str(record))
+    return printing.printed(
+        lambda inches: [printed_studies.grid_figure(grid, metric, inches)], width, kind, str(record)
+    )
 
 
 def _opened(study: Study | str | Path) -> Study:
     return study if isinstance(study, Study) else load_study(study)
 
 
+def _shareable_study(folder: Path) -> str:
+    """`load_study` finds a study that was started in the app by its folder's name."""
+    return folder.name if folder.resolve().parent == studies_folder().resolve() else shareable(folder)
+
+
 def _record(what: str, study: Study, name: str | Path, **options: object) -> Record:
     folder, manifest = study.folder.path, study.manifest
-    source = folder.name if folder in bundled_studies().values() else shareable(folder)
+    source = folder.name if folder in bundled_studies().values() else _shareable_study(folder)
     settings = {
         "task": manifest.task,
         "model_digest": manifest.model_digest,
@@ -104,4 +117,4 @@ def _record(what: str, study: Study, name: str | Path, **options: object) -> Rec
         "samples": max(method.samples or 0 for method in study.methods) or None,
         "seed": manifest.plan.seed,
     }
-    return Record(command_line("export", what, source, **options, out=Path(name).name), settings | options)
+    return Record(command_line("export", what, arguments=[source], **options, out=Path(name).name), settings | options)

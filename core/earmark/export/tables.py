@@ -1,62 +1,76 @@
 """Tables as CSV and LaTeX, with users' text kept as text."""
 
+from dataclasses import dataclass, field
+
 import pandas as pd
 
+from earmark.export.latex import latex_table
 from earmark.export.record import Record
-from earmark.scoring.formatting import metric_digits, metric_name
+from earmark.figures.widths import column_inches
+from earmark.scoring.formatting import format_metric, metric_name
 from earmark.scoring.metrics import ANY_FF
 
 TABLE_FORMATS = ("csv", "tex")
 FORMULA_STARTS = ("=", "+", "-", "@")
-LATEX = str.maketrans(
-    {
-        **{character: f"\\{character}" for character in "&%$#_{}"},
-        **{"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"},
-        **{"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "[": "{[}", "*": "{*}"},
-    }
-)
 
 
-def table_bytes(table: pd.DataFrame, kind: str, record: Record, metric: str = "") -> bytes:
-    """Columns of numbers are named by their metric's id; or they all hold the one `metric`."""
-    digits = [metric_digits(metric or column) for column in table]
-    table = table.rename(columns=lambda column: metric_name(column) if column in ("auc", *ANY_FF) else column)
+@dataclass(frozen=True)
+class Table:
+    labels: pd.DataFrame  # the text that tells the rows apart
+    numbers: pd.DataFrame  # columns are named by their metric's id; or they all hold the one `metric`
+    metric: str = ""
+    intervals: tuple[pd.DataFrame, pd.DataFrame] | None = None  # low and high, like `numbers`
+    notes: list[str] = field(default_factory=list)  # for each row
+    totals: dict[str, float | None] = field(default_factory=dict)  # figures for the table as a whole
+
+
+def table_bytes(table: Table, kind: str, width: str, record: Record) -> bytes:
+    inches = column_inches(width)
     if kind == "csv":
         return _csv(table, record).encode("utf-8-sig")  # the byte-order mark lets Excel read non-Latin letters
-    return _latex(table, record, digits).encode()
+    return _latex(table, inches, record).encode()
 
 
-def _csv(table: pd.DataFrame, record: Record) -> str:
+def _heading(column: str) -> str:
+    return metric_name(column) if column in ("auc", *ANY_FF) else column
+
+
+def _csv(table: Table, record: Record) -> str:
     """The record is a last column, filled in the first row: comment lines would trip most readers."""
-    safe = table.map(
-        lambda cell: f"'{cell}" if isinstance(cell, str) and cell.lstrip().startswith(FORMULA_STARTS) else cell
+    parts = [table.labels, table.numbers.rename(columns=_heading)]
+    for bound, values in zip(("low", "high"), table.intervals or (), strict=False):
+        parts.append(values.rename(columns=_heading).add_suffix(f" {bound}"))
+    whole = pd.concat([part.reset_index(drop=True) for part in parts], axis=1).assign(**table.totals)
+    if any(table.notes):
+        whole["note"] = table.notes
+    safe = whole.map(_not_a_formula)
+    safe["made_with"] = [str(record).replace("\n", " | ")] + [""] * (len(safe) - 1)
+    return str(safe.to_csv(index=False, lineterminator="\n"))
+
+
+def _not_a_formula(cell: object) -> object:
+    return f"'{cell}" if isinstance(cell, str) and cell.lstrip().startswith(FORMULA_STARTS) else cell
+
+
+def _latex(table: Table, inches: float, record: Record) -> str:
+    def cell(row: int, column: str) -> list[str]:
+        metric = table.metric or column
+        lines = [format_metric(metric, table.numbers[column].iloc[row])]
+        if table.intervals and not pd.isna(table.intervals[0][column].iloc[row]):
+            low, high = (format_metric(metric, bounds[column].iloc[row], brief=True) for bounds in table.intervals)
+            lines.append(f"({low}, {high})")
+        return lines
+
+    rows = range(len(table.numbers))
+    foot = [f"{name}: {format_metric(name, value)}." for name, value in table.totals.items()]
+    if table.intervals:
+        foot.append("Means over the clips, with 95 % intervals.")
+    return latex_table(
+        label_heading=", ".join(table.labels),
+        labels=[", ".join(map(str, row)) for row in table.labels.itertuples(index=False)],
+        columns={_heading(column): [cell(row, column) for row in rows] for column in table.numbers},
+        notes=table.notes or [""] * len(rows),
+        foot=" ".join(foot),
+        inches=inches,
+        comment=str(record),
     )
-    safe["made_with"] = [str(record).replace("\n", " | ") if row == 0 else "" for row in range(len(safe))]
-    return safe.to_csv(index=False, lineterminator="\n")
-
-
-def _latex(table: pd.DataFrame, record: Record, digits: list[int]) -> str:
-    numeric = [pd.api.types.is_numeric_dtype(table[column]) for column in table]
-
-    def row(cells: list[object]) -> str:
-        return " & ".join(map(_latex_cell, cells, digits)) + r" \\"
-
-    return "\n".join(
-        [
-            *(f"% {line}" for line in str(record).replace("^^", "^ ^").splitlines()),  # TeX reads ^^M as a line end
-            r"% Needs \usepackage{booktabs}; for non-Latin text, XeLaTeX or LuaLaTeX with a font that has it.",
-            r"\begin{tabular}{" + "".join("r" if is_number else "l" for is_number in numeric) + "}",
-            r"\toprule",
-            row(list(table.columns)),
-            r"\midrule",
-            *map(row, table.to_numpy(object).tolist()),
-            r"\bottomrule",
-            "\\end{tabular}\n",
-        ]
-    )
-
-
-def _latex_cell(cell: object, digits: int) -> str:
-    if isinstance(cell, float):
-        return "--" if pd.isna(cell) else f"${cell:.{digits}f}$"
-    return " ".join(str(cell).split()).translate(LATEX)

@@ -10,12 +10,14 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 
 from earmark.export.record import Record
 from earmark.figures.printed_overlays import overlay_figure
-from earmark.figures.printing import print_style
+from earmark.figures.printing import print_style, with_drawable_text
 from earmark.figures.scene import Scene
 from earmark.reading.encoding import audio_frame
 
 FRAME_RATE, SOUND_RATE = 25, 48000
 INCHES, DPI = 6.4, 200  # 1280 pixels wide
+# Players guess the colour space of a video that does not state it, and orange then turns out red or yellow.
+COLOURS = {"colorspace": "bt709", "color_primaries": "bt709", "color_trc": "bt709", "color_range": "tv"}
 INK, PLAYHEAD_PIXELS = 16, 4  # black, in video luma
 
 
@@ -25,10 +27,14 @@ def video_bytes(scene: Scene, record: Record) -> bytes:
     buffer = io.BytesIO()
     with av.open(buffer, "w", format="mp4") as container:
         container.metadata["comment"] = str(record)
-        video = container.add_stream("libx264", rate=FRAME_RATE, options={"preset": "veryfast", "crf": "20"})
+        video = container.add_stream("libx264", rate=FRAME_RATE, options={"preset": "veryfast", "crf": "20", **COLOURS})
         video.height, video.width, video.pix_fmt = *still.shape[:2], "yuv420p"
         sound = container.add_stream("aac", rate=SOUND_RATE, layout="mono")
-        planes = av.VideoFrame.from_ndarray(still, format="rgba").reformat(format="yuv420p").to_ndarray()
+        planes = (
+            av.VideoFrame.from_ndarray(still, format="rgba")
+            .reformat(format="yuv420p", dst_colorspace="ITU709")
+            .to_ndarray()
+        )
         for index in range(math.ceil(scene.clip.seconds * FRAME_RATE)):
             x = round(left + (right - left) * index / FRAME_RATE / scene.clip.seconds) - PLAYHEAD_PIXELS // 2
             drawn = planes.copy()
@@ -36,7 +42,7 @@ def video_bytes(scene: Scene, record: Record) -> bytes:
             frame = av.VideoFrame.from_ndarray(drawn, format="yuv420p")
             frame.pts = index
             container.mux(video.encode(frame))
-        samples = audio_frame(soxr.resample(scene.clip.audio, scene.clip.sample_rate, SOUND_RATE), SOUND_RATE)
+        samples = audio_frame(soxr.resample(scene.audio, scene.clip.sample_rate, SOUND_RATE), SOUND_RATE)
         container.mux([*sound.encode(samples), *sound.encode(None), *video.encode(None)])
     return buffer.getvalue()
 
@@ -44,7 +50,7 @@ def video_bytes(scene: Scene, record: Record) -> bytes:
 def _still(scene: Scene) -> tuple[np.ndarray, tuple[float, float], slice]:
     """The picture, the pixel columns of the clip's ends, and the pixel rows that the playhead crosses."""
     with print_style():
-        figure = overlay_figure([scene], INCHES, height=max(3.6, float(len(scene.tracks))))
+        figure = with_drawable_text(overlay_figure([scene], INCHES, height=max(3.6, float(len(scene.tracks)))))
         figure.set_dpi(DPI)
         canvas = FigureCanvasAgg(figure)
         canvas.draw()

@@ -1,5 +1,6 @@
 """The pages' interactive charts. Plotly reads text as markup, so users' text is escaped here."""
 
+import textwrap
 from collections.abc import Iterable
 from html import escape
 from itertools import cycle
@@ -15,8 +16,9 @@ from earmark.scoring.metrics import CURVE_PERCENTS
 from earmark.study.destinations import HIGHER, SAME
 from earmark.study.grid import sampling_title
 from earmark.study.rankings import Rankings
+from earmark.study.verdicts import verdict
 
-MOST_CLASSES = 6
+MOST_CLASSES, PALE = 6, 0.4
 SYMBOLS = ("circle", "square", "diamond", "triangle-up", "triangle-down", "cross", "x")
 
 
@@ -39,21 +41,28 @@ def curves_chart(deletion: Floats, insertion: Floats) -> go.Figure:
 
 
 def probability_chart(classes: tuple[str, ...], original: Floats, altered: Floats | None) -> go.Figure:
+    """A row for each of the likeliest classes, so that every bar has its name however long that is."""
     series = {"Original": original} | ({} if altered is None else {"What-if": altered})
-    shown = np.sort(np.argsort(-np.max(list(series.values()), axis=0))[:MOST_CLASSES])
+    shown = np.argsort(-np.max(list(series.values()), axis=0), kind="stable")[:MOST_CLASSES]
+    if len(classes) <= MOST_CLASSES:
+        shown = np.sort(shown)
     traces = [
         go.Bar(
-            y=values[shown],
+            x=values[shown],
+            orientation="h",
             name=name,
             marker_color=colour,
-            texttemplate="%{y:.0%}",
+            text=[f"{value:.1%}" for value in values[shown]],
             textposition="outside",
-            hoverinfo="y",
+            cliponaxis=False,
+            constraintext="none",
+            hoverinfo="x",
         )
-        for (name, values), colour in zip(series.items(), (colours.NEUTRAL, colours.SUPPORTS), strict=False)
+        for (name, values), colour in zip(series.items(), (colours.NEUTRAL, colours.OPPOSES), strict=False)
     ]
-    names = {"tickvals": list(range(len(shown))), "ticktext": [escape(classes[index], quote=False) for index in shown]}
-    return _figure(traces, 280, xaxis=names, yaxis={"range": [0, 1.12], "tickformat": ".0%", "title": "Probability"})
+    names = _names_axis(textwrap.shorten(classes[index], 45, placeholder="…") for index in shown)
+    across = {"range": [0, 1.18], "tickvals": [0, 0.5, 1], "tickformat": ".0%", "title": "Probability"}
+    return _figure(traces, 280, xaxis=across, yaxis=names)
 
 
 def _names_axis(names: Iterable[str]) -> dict[str, object]:
@@ -68,21 +77,32 @@ def _names_axis(names: Iterable[str]) -> dict[str, object]:
 
 
 def bar_chart(rankings: Rankings, metric: str) -> go.Figure:
-    """The systems' and controls' means with their intervals."""
-    table = rankings.summary(metric)
+    """Means with their intervals. The systems that the best one beats beyond noise are pale."""
+    table, found = rankings.summary(metric), verdict(rankings, metric)
+    behind = set(rankings.by_system) - set(found.leaders) if found else set()
+    fills = colours.row_colours(table.index, rankings.study.systems)
     spread = {"array": table["high"] - table["mean"], "arrayminus": table["mean"] - table["low"], "thickness": 1.5}
     bars = go.Bar(
         x=table["mean"],
         orientation="h",
         error_x=spread | {"color": colours.WHISKER},
-        marker_color=colours.row_colours(table.index, rankings.study.systems),
-        text=[format_metric(metric, value, brief=True, missing="") for value in table["mean"]],
-        insidetextanchor="start",
+        marker={"color": fills, "opacity": [PALE if name in behind else 1 for name in table.index]},
         customdata=table[["low", "high", "clips"]],
         hovertemplate="%{x:.3f} (%{customdata[0]:.3f} to %{customdata[1]:.3f})<extra>%{customdata[2]} clips</extra>",
     )
-    title = metric_name(metric) + ("" if metric == "auc" else " (fall in log-odds)")
-    return _figure([bars], 90 + 29 * len(table), xaxis={"title": title}, yaxis=_names_axis(table.index))
+    ends = table["high"].fillna(table["mean"]).clip(lower=0)
+    texts = ["  " + format_metric(metric, value, missing="") for value in table["mean"]]
+    figures = go.Scatter(
+        x=ends, y=np.arange(len(table)), text=texts, mode="text", textposition="middle right", hoverinfo="skip"
+    )
+    least = min(table[["low", "mean"]].min(axis=None), 0)
+    across = {
+        "title": metric_name(metric) + ("" if metric == "auc" else " (fall in log-odds)"),
+        "range": [least, ends.max() + 0.17 * (ends.max() - least or 1)],
+    }
+    return _figure(
+        [bars, figures], 90 + 29 * len(table), xaxis=across, yaxis=_names_axis(table.index), showlegend=False
+    )
 
 
 def destination_chart(shares: pd.DataFrame) -> go.Figure:
@@ -149,36 +169,29 @@ def cost_chart(rankings: Rankings, metric: str, cost: str) -> go.Figure:
 
 
 def grid_chart(part: pd.DataFrame, metric: str, low: float, high: float) -> go.Figure:
-    """Masks × samplings. Heat maps report no clicks, so unseen markers over the cells take them."""
-    titles = [sampling_title(name).replace(", ", "<br>") for name in part.columns]
-    heat = go.Heatmap(
-        z=part,
-        x=titles,
-        y=part.index,
-        zmin=low,
-        zmax=high,
-        colorscale=colours.GRID_SCALE,
-        xgap=2,
-        ygap=2,
-        text=part.map(lambda value: format_metric(metric, value, brief=True, missing="")),
-        texttemplate="%{text}",
+    """Masks × samplings. Each cell is a bar, since a heat map reports no clicks."""
+    cells = [(row, column, value) for (row, column), value in np.ndenumerate(part) if not np.isnan(value)]
+    rows, columns, values = map(list, zip(*cells, strict=True)) if cells else ([], [], [])
+    scale = {"colorscale": colours.GRID_SCALE, "cmin": low, "cmax": high, "colorbar": {"thickness": 10, "len": 1.2}}
+    bars = go.Bar(
+        y=rows,
+        base=[column - 0.49 for column in columns],
+        x=[0.98] * len(cells),
+        width=0.95,
+        orientation="h",
+        marker={"color": values, **scale},
+        text=[format_metric(metric, value, brief=True) for value in values],
+        textposition="inside",
+        insidetextanchor="middle",
         textfont_size=14,
-        hoverinfo="skip",
-        colorbar={"thickness": 10, "len": 1.2},
-    )
-    cells = [(title, mask, name) for mask in part.index for title, name in zip(titles, part.columns, strict=True)]
-    targets = go.Scatter(
-        x=[cell[0] for cell in cells],
-        y=[cell[1] for cell in cells],
-        customdata=[cell[1:] for cell in cells],
-        mode="markers",
-        marker={"size": 44, "opacity": 0},
+        customdata=[(part.index[row], part.columns[column]) for row, column, _ in cells],
         hovertemplate="Click for its clips<extra></extra>",
     )
-    fixed = {"fixedrange": True, "showgrid": False, "type": "category"}
-    xaxis, yaxis = fixed | {"range": [-0.5, len(titles) - 0.5]}, fixed | {"range": [len(part) - 0.5, -0.5]}
-    layout = {"margin": {"l": 8, "r": 8, "t": 4, "b": 8}, "hoverdistance": 60, "clickmode": "event+select"}
-    return _figure([heat, targets], 62 + 38 * len(part), xaxis=xaxis, yaxis=yaxis, **layout)
+    titles = [sampling_title(name).replace(", ", "<br>") for name in part.columns]
+    fixed = {"fixedrange": True, "showgrid": False, "zeroline": False}
+    across = fixed | {"range": [-0.5, len(titles) - 0.5], "tickvals": list(range(len(titles))), "ticktext": titles}
+    layout = {"margin": {"l": 8, "r": 8, "t": 4, "b": 8}, "barmode": "overlay", "clickmode": "event+select"}
+    return _figure([bars], 62 + 38 * len(part), xaxis=across, yaxis=fixed | _names_axis(part.index), **layout)
 
 
 def clips_chart(table: pd.DataFrame, across: str, up: str, chosen: list[str]) -> go.Figure:

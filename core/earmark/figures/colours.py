@@ -1,4 +1,4 @@
-"""Okabe and Ito's palette, which readers with any common colour blindness can tell apart."""
+"""Okabe and Ito's palette, and a few more colours that readers with any common colour blindness can tell apart."""
 
 from collections.abc import Iterable, Mapping
 from itertools import cycle
@@ -7,6 +7,7 @@ from earmark.methods.method import DEFAULT, PAPER_SYSTEMS, Method
 
 SUPPORTS, OPPOSES = "#E8780A", "#1F8FD6"  # signed importance
 MATTERS = "#C451A8"  # unsigned importance
+FIRST, SECOND = "#B5323C", "#17A2A2"  # where one of two explanations is higher
 TRUTH, NEUTRAL = "#009E73", "#8A8F98"
 WHISKER = "#6B7079"
 GRID_SCALE = "cividis"

@@ -1,6 +1,8 @@
 """Scenes as print figures."""
 
 import textwrap
+from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -15,12 +17,15 @@ from earmark.figures.scene import Scene, Track, explanation_track, pitch_ticks, 
 from earmark.scoring.agreement import scaled
 
 CHARACTERS_PER_INCH, LINE_INCHES = 16, 0.13
+PAGE_INCHES, MOST_HEADING_LINES = 8.7, 45
+EVENT_CHARACTERS_PER_INCH, NAME_LINES, LANE_INCHES = 21, 3, 0.14
+HIDDEN_STYLE: dict[str, Any] = {"facecolor": "#FFFFFFA0", "edgecolor": "black", "hatch": "////", "lw": 0.4}
 
 
-def overlay_figure(scenes: list[Scene], inches: float, height: float | None = None) -> Figure:
+def overlay_figure(scenes: list[Scene], inches: float, height: float | None = None, columns: int = 0) -> Figure:
     """One panel for each scene; two abreast at two-column width."""
-    columns = 2 if len(scenes) > 1 and inches > 5 else 1
-    rows = [scenes[first : first + columns] for first in range(0, len(scenes), columns)]
+    columns = columns or _columns(scenes, inches)
+    rows = _rows(scenes, columns)
     panel = inches / columns
     heights = [max(_height(scene, panel) for scene in row) for row in rows]
     figure = Figure(figsize=(inches, height or sum(heights) + 0.25), layout="constrained")
@@ -39,15 +44,36 @@ def overlay_figure(scenes: list[Scene], inches: float, height: float | None = No
     return figure
 
 
+def overlay_pages(scenes: list[Scene], inches: float) -> Iterator[Figure]:
+    """As `overlay_figure`, in figures that each fit a page."""
+    columns, page, filled = _columns(scenes, inches), list[Scene](), 0.0
+    for row in _rows(scenes, columns):
+        height = max(_height(scene, inches / columns) for scene in row)
+        if page and filled + height > PAGE_INCHES:
+            yield overlay_figure(page, inches, columns=columns)
+            page, filled = [], 0.0
+        page, filled = page + row, filled + height
+    yield overlay_figure(page, inches, columns=columns)
+
+
+def _columns(scenes: list[Scene], inches: float) -> int:
+    return 2 if len(scenes) > 1 and inches > 5 else 1
+
+
+def _rows(scenes: list[Scene], columns: int) -> list[list[Scene]]:
+    return [scenes[first : first + columns] for first in range(0, len(scenes), columns)]
+
+
 def overlay_png(result: Explanation) -> bytes:
     """For notebooks."""
     scene = Scene("", result.clip.edges, [explanation_track(result)], result.clip)
-    return printed(lambda inches: overlay_figure([scene], inches), "two", "png", dpi=130)
+    return printed(lambda inches: [overlay_figure([scene], inches)], "two", "png", dpi=130)
 
 
 def _heading(scene: Scene, inches: float) -> list[str]:
-    text = " ".join(f"{scene.title}: {scene.note}".split()) if scene.note else scene.title
-    return textwrap.wrap(text, int(inches * CHARACTERS_PER_INCH * 0.8), max_lines=3, placeholder=" …")
+    note = scene.note or (scene.agreement.sentence if scene.agreement else "")
+    text = " ".join(f"{scene.title}: {note}".split()) if note else scene.title
+    return textwrap.wrap(text, int(inches * CHARACTERS_PER_INCH * 0.8), max_lines=MOST_HEADING_LINES, placeholder=" …")
 
 
 def _track_inches(scene: Scene) -> list[float]:
@@ -55,18 +81,24 @@ def _track_inches(scene: Scene) -> list[float]:
 
 
 def _height(scene: Scene, inches: float) -> float:
-    lines = len(_heading(scene, inches)) + len(scene.tracks) * (2 if inches < 5 else 1)
-    return len(scene.tracks) * (sum(_track_inches(scene)) + 0.1) + LINE_INCHES * lines + 0.65
+    lines = len(_heading(scene, inches)) + sum(len(_track_title(track, inches)) for track in scene.tracks)
+    lane = LANE_INCHES * _lane_rows(scene, inches)
+    return len(scene.tracks) * (sum(_track_inches(scene)) + 0.1) + LINE_INCHES * lines + lane + 0.5
+
+
+def _track_title(track: Track, inches: float) -> list[str]:
+    room, summary = int(inches * CHARACTERS_PER_INCH * 0.85), track.summary(("auc", "ff_20", "ff_adapt"))
+    if summary and len(track.title) + len(summary) + 3 <= room:
+        return [f"{track.title} · {summary}"]
+    return textwrap.wrap(track.title, room, max_lines=4, placeholder=" …") + ([summary] if summary else [])
 
 
 def _draw_scene(place: SubFigure, scene: Scene, inches: float) -> None:
-    lane = 0.16 * (1 + max((row for _, row, _ in scene.event_rows()), default=0))
+    lane = LANE_INCHES * max(_lane_rows(scene, inches), 1)
     ratios = _track_inches(scene) * len(scene.tracks) + [lane] * bool(scene.events)
     axes = place.subplots(len(ratios), sharex=True, height_ratios=ratios)
     for track, picture, curve in zip(scene.tracks, axes[::2], axes[1::2], strict=False):
-        title = textwrap.shorten(track.title, int(inches * CHARACTERS_PER_INCH * 0.85), placeholder=" …")
-        summary = track.summary(("auc", "ff_20", "ff_adapt"))
-        picture.set_title(("\n" if inches < 5 else " · ").join(filter(None, [title, summary])), loc="left", pad=2)
+        picture.set_title("\n".join(_track_title(track, inches)), loc="left", pad=2)
         _draw_overlay(picture, scene, track)
         _draw_curve(curve, scene, track)
     if scene.events:
@@ -77,20 +109,16 @@ def _draw_scene(place: SubFigure, scene: Scene, inches: float) -> None:
     axes[-1].ticklabel_format(axis="x", useOffset=False)
 
 
-def _colour(track: Track, value: float) -> str:
-    if not track.signed:
-        return colours.MATTERS
-    return colours.SUPPORTS if value >= 0 else colours.OPPOSES
-
-
 def _draw_overlay(axes: Axes, scene: Scene, track: Track) -> None:
     ticks = pitch_ticks(scene.clip) if scene.clip else {}
     if scene.clip:
         extent = (scene.edges[0], scene.edges[-1], 0, 1)
         axes.imshow(spectrogram_ink(scene.clip), cmap="Greys", vmin=0, vmax=280, aspect="auto", extent=extent)
-    tints = np.array([[to_rgba(_colour(track, value), 0.62 * abs(value)) for value in scaled(track.importance)]])
+    tints = np.array([[to_rgba(track.colour(value), 0.62 * abs(value)) for value in scaled(track.importance)]])
     axes.pcolormesh(scene.edges[: len(track.importance) + 1], [0, 1], tints, rasterized=True)
     axes.set_yticks(list(ticks.values()), list(ticks))
+    for span in scene.hidden:
+        axes.axvspan(span.start, span.end, **HIDDEN_STYLE)
 
 
 def _draw_curve(axes: Axes, scene: Scene, track: Track) -> None:
@@ -100,9 +128,41 @@ def _draw_curve(axes: Axes, scene: Scene, track: Track) -> None:
             track.trust.high, edges, baseline=track.trust.low, fill=True, color=colours.NEUTRAL, alpha=0.35, lw=0
         )
     for sign, part in ((1, np.maximum(track.importance, 0)), (-1, np.minimum(track.importance, 0))):
-        axes.stairs(part, edges, fill=True, color=_colour(track, sign), alpha=0.75, lw=0)
+        axes.stairs(part, edges, fill=True, color=track.colour(sign), alpha=0.75, lw=0)
     axes.stairs(track.importance, edges, baseline=None, color="black", lw=0.5)
     axes.locator_params(axis="y", nbins=2)
+    label = "A − B" if track.is_difference else "Importance"
+    axes.set_ylabel(label if len(scene.tracks) == 1 else label.replace("Importance", "Imp."), fontsize=6, labelpad=1)
+
+
+def _event_names(scene: Scene, inches: float) -> list[tuple[str, float, float, bool | None]]:
+    """Each name with its time and row, and whether it is on a ground-truth event: None if it is below the events.
+
+    A name that does not fit into its event goes into the first line below that has room for it.
+    """
+    start, end = scene.edges[[0, -1]]
+    character = (end - start) / ((inches - 0.5) * EVENT_CHARACTERS_PER_INCH)  # in seconds
+    placed = scene.event_rows()
+    first_line = 1 + max((row for _, row, _ in placed), default=0)
+    names: list[tuple[str, float, float, bool | None]] = []
+    line_ends = [-np.inf] * NAME_LINES
+    for event, row, marked in placed:
+        label = textwrap.shorten(event.label, 30, placeholder="…")
+        left, right, width = max(event.start, start), min(event.end, end), len(label) * character
+        if width <= right - left:
+            names.append((label, (left + right) / 2, row, marked))
+            continue
+        left = min(left, end - width)
+        line = next((line for line, taken in enumerate(line_ends) if taken <= left), None)
+        if line is not None:
+            line_ends[line] = left + width + character
+            names.append((label, left, first_line + 0.8 * line, None))
+    return names
+
+
+def _lane_rows(scene: Scene, inches: float) -> float:
+    rows = [row for _, row, _ in scene.event_rows()] + [row for _, _, row, _ in _event_names(scene, inches)]
+    return 1 + max(rows, default=-1)
 
 
 def _draw_events(axes: Axes, scene: Scene, inches: float) -> None:
@@ -110,33 +170,20 @@ def _draw_events(axes: Axes, scene: Scene, inches: float) -> None:
     for event, row, marked in scene.event_rows():
         left, right = max(event.start, start), min(event.end, end)
         colour = colours.TRUTH if marked else "#DDDFE3"
-        axes.barh(-row, right - left, 0.95, left, color=colour, edgecolor="white" if right > left else colour, lw=0.5)
-        room = int((right - left) / (end - start) * (inches - 0.5) * 23)
-        axes.text(
-            (left + right) / 2,
-            -row,
-            _shortened(event.label, room),
-            ha="center",
-            va="center_baseline",
-            fontsize=6,
-            color="white" if marked else "black",
-            in_layout=False,
-        )
-    axes.set_yticks([])
+        axes.barh(row, right - left, 0.95, left, color=colour, edgecolor="white" if right > left else colour, lw=0.5)
+    for label, time, place, on_truth in _event_names(scene, inches):
+        alignment, ink = "left" if on_truth is None else "center", "white" if on_truth else "black"
+        axes.text(time, place, label, ha=alignment, va="center_baseline", fontsize=6, color=ink, in_layout=False)
+    axes.set(yticks=[], ylim=(max(_lane_rows(scene, inches), 1) - 0.45, -0.55))
     axes.spines["left"].set_visible(False)
 
 
-def _shortened(label: str, room: int) -> str:
-    if len(label) <= room:
-        return label
-    return f"{label[: room - 1 if room >= 8 else min(room - 1, 3)]}." if room > 1 else ""
-
-
 def _legend(scenes: list[Scene]) -> list[Patch]:
-    entries: dict[str, str] = {}
-    for track in (track for scene in scenes for track in scene.tracks):
-        signed = dict(zip(track.meanings, (colours.SUPPORTS, colours.OPPOSES), strict=True))
-        entries |= signed if track.signed else {"matters (unsigned)": colours.MATTERS}
+    tracks = [track for scene in scenes for track in scene.tracks]
+    entries = {meaning: colour for track in tracks for meaning, colour in track.key.items()}
+    if any(track.trust for track in tracks):
+        entries["90 % band"] = f"{colours.NEUTRAL}59"
     if any(scene.truth for scene in scenes):
         entries["ground truth"] = colours.TRUTH
-    return [Patch(color=colour, label=label) for label, colour in entries.items()]
+    hidden = [Patch(label="hidden", **HIDDEN_STYLE)] if any(scene.hidden for scene in scenes) else []
+    return [Patch(color=colour, label=label) for label, colour in entries.items()] + hidden

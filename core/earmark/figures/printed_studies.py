@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
+from earmark.base.names import drawable
 from earmark.figures import colours
 from earmark.scoring.formatting import format_metric, metric_name
 from earmark.study.grid import sampling_title
@@ -21,7 +22,7 @@ def rankings_figure(rankings: Rankings, ff: str, inches: float) -> Figure:
         errors = np.maximum([table["mean"] - table["low"], table["high"] - table["mean"]], 0)
         axes.barh(range(len(names)), table["mean"], xerr=errors, color=fills, error_kw={"lw": 0.7})
         axes.set_xlabel(metric_name(metric) + ("" if metric == "auc" else " (log-odds)"))
-    panels[0].set_yticks(range(len(names)), names)
+    panels[0].set_yticks(range(len(names)), list(map(drawable, names)))
     panels[0].set_ylim(len(names) - 0.4, -0.6)
     return figure
 

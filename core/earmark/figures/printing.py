@@ -3,18 +3,20 @@
 import io
 import logging
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from functools import cache
 from typing import Any
 
 import matplotlib
 from matplotlib import font_manager
+from matplotlib.backends.backend_pdf import PdfPages
 from matplotlib.figure import Figure
+from matplotlib.text import Text
 
-from earmark.base.errors import EarmarkError, listing
+from earmark.base.names import drawable
+from earmark.figures.widths import column_inches
 
-COLUMN_INCHES = {"one": 3.3, "two": 6.9}
 # For scripts that DejaVu Sans lacks, whichever of these the machine has.
 FURTHER_FONTS = (
     "Noto Sans CJK JP", "Noto Sans CJK SC", "Arial Unicode MS", "Hiragino Sans", "Microsoft YaHei", "Yu Gothic",
@@ -43,14 +45,27 @@ def print_style() -> Iterator[None]:
         yield
 
 
-def printed(draw: Callable[[float], Figure], width: str, kind: str, record: str = "", dpi: int = 300) -> bytes:
-    """`draw` takes the width in inches."""
-    if width not in COLUMN_INCHES:
-        raise EarmarkError(f"Unknown width {width!r}. Choose {listing(COLUMN_INCHES)} (columns).")
-    buffer, metadata = io.BytesIO(), {"Subject" if kind == "pdf" else "Description": record}
+def printed(
+    draw: Callable[[float], Iterable[Figure]], width: str, kind: str, record: str = "", dpi: int = 300
+) -> bytes:
+    """`draw` takes the width in inches, and gives the pages. Only a PDF may have several."""
+    buffer = io.BytesIO()
     with print_style():
-        draw(COLUMN_INCHES[width]).savefig(buffer, format=kind, dpi=dpi, metadata=metadata)
+        figures = map(with_drawable_text, draw(column_inches(width)))
+        if kind != "pdf":
+            [figure] = figures
+            figure.savefig(buffer, format=kind, dpi=dpi, metadata={"Description": record})
+            return buffer.getvalue()
+        with PdfPages(buffer, metadata={"Subject": record}) as pages:
+            for figure in figures:
+                pages.savefig(figure, dpi=dpi)
     return buffer.getvalue()
+
+
+def with_drawable_text(figure: Figure) -> Figure:
+    for text in figure.findobj(Text):
+        text.set_text(drawable(text.get_text()))
+    return figure
 
 
 @cache

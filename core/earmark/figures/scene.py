@@ -1,20 +1,24 @@
 """A scene: one clip with explanations and events on one time axis. The player and the printed figures both draw it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from earmark.base.arrays import Floats
+from earmark.base.arrays import Floats, Waveform
 from earmark.explaining.explanation import Explanation
 from earmark.explaining.trust import Trust
+from earmark.figures import colours
 from earmark.reading.clip import Clip
 from earmark.reading.events import Event, overlapping
 from earmark.reading.spectrogram import RANGE_DECIBELS, hertz_to_mels, mel_decibels
-from earmark.scoring.agreement import agreement
+from earmark.scoring.agreement import Agreement, agreement
 from earmark.scoring.assessment import Assessment
 from earmark.scoring.formatting import format_metric, metric_name
+from earmark.scoring.listening import Listening, what_if_probabilities, what_if_sentence
 from earmark.tasks.recording import Recording
+from earmark.views.catalog import Assessed
 
 PICTURE_WIDTH, PICTURE_BANDS, LONGEST_HOP_SECONDS = 1200, 96, 0.032
 EVENT_ROWS, MOST_EVENTS = 4, 2000
@@ -28,7 +32,19 @@ class Track:
     signed: bool
     values: dict[str, float | None] = field(default_factory=dict)  # its metrics
     trust: Trust | None = None
-    meanings: tuple[str, str] = ("supports the class", "opposes it")  # of positive and negative values
+    is_difference: bool = False  # between two explanations
+
+    @property
+    def key(self) -> dict[str, str]:
+        """What its colours mean: that of positive values, and then any of negative ones."""
+        if self.is_difference:
+            return {"higher in A": colours.FIRST, "higher in B": colours.SECOND}
+        if self.signed:
+            return {"supports the class": colours.SUPPORTS, "opposes it": colours.OPPOSES}
+        return {"matters, either way": colours.MATTERS}
+
+    def colour(self, value: float) -> str:
+        return list(self.key.values())[0 if value >= 0 else -1]
 
     def summary(self, metrics: tuple[str, ...] | None = None) -> str:
         shown = [name for name in metrics or self.values if self.values.get(name) is not None]
@@ -44,6 +60,14 @@ class Scene:
     events: list[Event] = field(default_factory=list)
     truth: list[Event] = field(default_factory=list)
     note: str = ""
+    hidden: tuple[Event, ...] = ()  # in a what-if
+    sound: Waveform | None = None  # plays in place of the clip
+    agreement: Agreement | None = None  # of its first two tracks
+
+    @property
+    def audio(self) -> Waveform:
+        assert self.clip
+        return self.clip.audio if self.sound is None else self.sound
 
     def event_rows(self) -> list[tuple[Event, int, bool]]:
         """The events in view, each with a row that keeps it clear of others, and whether it is ground truth."""
@@ -56,24 +80,55 @@ class Scene:
         return placed
 
 
-def explanation_track(result: Explanation, values: dict[str, float | None] | None = None) -> Track:
-    return Track(f"{result.method.name}, for “{result.target_name}”", result.importance, result.signed, values or {})
+def explanation_track(
+    result: Explanation, values: dict[str, float | None] | None = None, particulars: Sequence[str] = ()
+) -> Track:
+    title = ", ".join([result.method.name, f"for “{result.target_name}”", *particulars])
+    return Track(title, result.importance, result.signed, values or {})
 
 
-def recording_scene(recording: Recording, assessments: list[Assessment], note: str = "") -> Scene:
+def recording_scene(
+    recording: Recording, assessments: Sequence[Assessment], particulars: Sequence[Sequence[str]] | None = None
+) -> Scene:
     """A track for each explanation of one recording."""
     clip = max((each.result.clip for each in assessments), key=lambda clip: clip.segments)
-    tracks = [explanation_track(each.result, each.values) for each in assessments]
-    return Scene(recording.name, clip.edges, tracks, clip, recording.events or [], assessments[0].truth or [], note)
+    described = zip(assessments, particulars or [()] * len(assessments), strict=True)
+    tracks = [explanation_track(each.result, each.values, words) for each, words in described]
+    return Scene(recording.name, clip.edges, tracks, clip, recording.events or [], assessments[0].truth or [])
 
 
-def comparison_scene(recording: Recording, first: Assessment, second: Assessment, models: tuple[str, str]) -> Scene:
-    scene = recording_scene(recording, [first, second])
-    sides = zip("AB", models, scene.tracks, strict=True)
-    tracks = [replace(track, title=f"{side}: {model}, {track.title}") for side, model, track in sides]
-    difference = agreement(first.result, second.result).difference
-    tracks.append(Track("A − B, each scaled to its peak", difference, True, meanings=("higher in A", "higher in B")))
-    return replace(scene, tracks=tracks)
+def views_scene(shown: Sequence[Assessed]) -> Scene:
+    """Each track's title holds the settings that tell it from another of the same method."""
+    particulars = [each.view.particulars() for each in shown]
+    return recording_scene(shown[0].recording, [each.assessment for each in shown], particulars)
+
+
+def listened_scene(scene: Scene, shown: Assessed, listening: Listening) -> Scene:
+    """With the hidden stretches, and the sound that the user has chosen."""
+    return replace(scene, hidden=listening.hidden, sound=listening.audio(shown.queries, shown.assessment.result))
+
+
+def listening_caption(shown: Assessed, listening: Listening) -> str:
+    """For an export, where neither the page's headline nor its buttons say it."""
+    result, sentences = shown.assessment.result, []
+    if listening.hidden:
+        sentences.append(
+            what_if_sentence(result, what_if_probabilities(shown.queries, shown.view.mask, listening.hidden))
+        )
+    if listening.sound in ("top", "rest"):
+        sentences.append(f"You hear {'only' if listening.sound == 'top' else 'all but'} the top {listening.percent} %.")
+    return " ".join(sentences)
+
+
+def comparison_scene(first: Assessed, second: Assessed) -> Scene:
+    tracks = []
+    for side, each in zip("AB", (first, second), strict=True):
+        [track] = views_scene([each._replace(view=each.view.changed(model=None))]).tracks
+        tracks.append(replace(track, title=f"{side}: {each.view.model or each.view.task}, {track.title}"))
+    found = agreement(first.assessment.result, second.assessment.result)
+    title = "A − B, each scaled to its peak" if found.signed else "A − B, without signs and each scaled to its peak"
+    tracks.append(Track(title, found.difference, signed=True, is_difference=True))
+    return replace(views_scene([first, second]), tracks=tracks, agreement=found)
 
 
 def spectrogram_ink(clip: Clip) -> np.ndarray:

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import KW_ONLY, dataclass, field
 
 from earmark.base.errors import EarmarkError
-from earmark.base.names import same_name
+from earmark.base.names import folded
 
 
 @dataclass(frozen=True, slots=True)
@@ -78,8 +78,20 @@ def merged(events: Iterable[Event]) -> list[Event]:
     return result
 
 
-def labelled(events: Iterable[Event], label: str) -> list[Event]:
-    return [event for event in events if any(same_name(name, label) for name in (event.label, *event.aliases))]
+def toggled(cover: Iterable[Event], span: Event, slack: float = 1e-3) -> list[Event]:
+    """Take the span out of the cover if it lies within it, give or take `slack` seconds; else add it."""
+    cover = merged(cover)
+    for index, old in enumerate(cover):
+        if old.start - slack <= span.start and span.end <= old.end + slack:
+            sides = ((old.start, span.start), (span.end, old.end))
+            return [*cover[:index], *(Event(a, b) for a, b in sides if b - a > slack), *cover[index + 1 :]]
+    return merged([*cover, span])
+
+
+def labelled(events: Iterable[Event], label: str | tuple[str, ...]) -> list[Event]:
+    """The events with that label, or with any of those."""
+    wanted = {folded(name) for name in ([label] if isinstance(label, str) else label)}
+    return [event for event in events if any(folded(name) in wanted for name in (event.label, *event.aliases))]
 
 
 def overlapping(events: Iterable[Event], start: float, end: float) -> list[Event]:

@@ -4,35 +4,59 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from earmark.base.arrays import Floats, ceil_share, rank_correlation
-from earmark.explaining.explanation import Explanation
+from earmark.base.arrays import Floats, ceil_share, correlation, rank_correlation
+from earmark.explaining.explanation import Explanation, ranked
+from earmark.scoring.formatting import format_metric
 
 TOP_SHARE = 0.2
+STRONG, WEAK = 0.7, 0.3
 
 
 @dataclass(frozen=True, eq=False)
 class Agreement:
+    """Where only one explanation has signs, all of this is about the sizes of the values."""
+
     difference: Floats  # first minus second, each scaled to a largest magnitude of 1
-    rank_correlation: float | None  # None if either is flat
-    top_overlap: float | None  # the share of the top 20 % that both have
+    signed: bool
+    correlation: float | None = None  # None if either is flat
+    rank_correlation: float | None = None
+    top_overlap: float | None = None  # the share of the top 20 % that both have
 
     @property
     def sentence(self) -> str:
-        if self.rank_correlation is None:
+        """By the plain correlation, since ranks would mostly compare the noise on segments that do not matter."""
+        if self.correlation is None:
             return "One of the two explanations is flat, so their agreement is undefined."
-        how = "largely" if self.rank_correlation >= 0.7 else "partly" if self.rank_correlation >= 0.3 else "hardly"
-        return f"A and B {how} agree on which moments matter: they share {self.top_overlap:.0%} of their top segments."
+        if self.correlation <= -WEAK and self.signed:
+            claim = "are opposites: what speaks for the class in one speaks against it in the other"
+            if self.correlation > -STRONG:
+                claim = "partly disagree: some of what speaks for the class in one speaks against it in the other"
+        elif self.correlation < WEAK or not self.top_overlap:
+            claim = "point at different moments"
+        else:
+            claim = f"{'largely' if self.correlation >= STRONG else 'partly'} agree on which moments matter"
+        return f"A and B {claim} (correlation {format_metric('correlation', self.correlation)})."
+
+    @property
+    def figures(self) -> dict[str, float | None]:
+        return {
+            "Correlation": self.correlation,
+            "Rank correlation": self.rank_correlation,
+            "Top 20 % in common": self.top_overlap,
+        }
 
 
 def agreement(first: Explanation, second: Explanation) -> Agreement:
     """Over the segments that both models hear."""
-    common = min(len(first.importance), len(second.importance))
+    common, signed = min(len(first.importance), len(second.importance)), first.signed and second.signed
     one, other = (scaled(result.importance[:common]) for result in (first, second))
-    if (correlation := rank_correlation(one, other)) is None:
-        return Agreement(one - other, None, None)
+    if not signed:
+        one, other = np.abs(one), np.abs(other)
+    if correlation(one, other) is None:
+        return Agreement(one - other, signed)
     count = ceil_share(TOP_SHARE, common)
-    tops = [set(order[order < common][:count]) for order in (first.ranking(), second.ranking())]
-    return Agreement(one - other, correlation, len(tops[0] & tops[1]) / count)
+    shared = set(ranked(one, first.seed)[:count]) & set(ranked(other, second.seed)[:count])
+    return Agreement(one - other, signed, correlation(one, other), rank_correlation(one, other), len(shared) / count)
 
 
 def scaled(importance: Floats) -> Floats:

@@ -7,6 +7,11 @@ from earmark.scoring.metrics import FF_ADAPT, ff_percent
 CONTROL_NAMES = {"loudness": "Loudness (control)", "random": "Random (control)"}
 
 
+def control_title(name: str, metric: str, mask: str) -> str:
+    """A control's FF depends on the mask, and its AUC does not."""
+    return name if metric == "auc" else name.replace(" (", f"-{mask} (")
+
+
 def metric_name(metric: str) -> str:
     if metric == "auc":
         return "AUC"

@@ -1,12 +1,49 @@
 """Altered copies of a clip, to hear and to ask the model about. All keep the original's level."""
 
+import re
+from dataclasses import dataclass
+
 import numpy as np
 
-from earmark.base.arrays import Waveform
+from earmark.base.arrays import Floats, Waveform, sigmoid
+from earmark.base.errors import EarmarkError
 from earmark.explaining.explanation import Explanation
 from earmark.explaining.queries import Queries
 from earmark.reading.events import Event
 from earmark.scoring.deletion import first_segments, top_count
+
+SOUNDS = {"original": "Original", "top": "Only the top", "rest": "All but the top", "what-if": "What-if"}
+SPAN = re.compile(r"(\d{1,7}(?:\.\d{1,6})?)-(\d{1,7}(?:\.\d{1,6})?)")
+MOST_SPANS = 100
+
+
+@dataclass(frozen=True)
+class Listening:
+    """What the user has hidden, and which version of the clip plays."""
+
+    hidden: tuple[Event, ...] = ()
+    sound: str = "original"
+    percent: int = 20  # what "top" and "rest" mean
+
+    def audio(self, queries: Queries, result: Explanation) -> Waveform | None:
+        """None for the original."""
+        if self.sound == "what-if":
+            return what_if_audio(queries, result.method.mask, list(self.hidden))
+        if self.sound == "original" or result.flat:
+            return None
+        return top_audio(result, self.percent / 100, keep=self.sound == "top")
+
+
+def parse_spans(text: str) -> tuple[Event, ...]:
+    """From a text such as "1.2-1.8_3-3.5"."""
+    spans = [SPAN.fullmatch(part) for part in text.split("_") if part]
+    if len(spans) > MOST_SPANS or not all(span and float(span[1]) <= float(span[2]) for span in spans):
+        raise EarmarkError(f"What is hidden must be up to {MOST_SPANS} stretches, such as 1.2-1.8_3-3.5.")
+    return tuple(Event(float(span[1]), float(span[2])) for span in spans if span)
+
+
+def spans_text(spans: tuple[Event, ...] | list[Event]) -> str:
+    return "_".join(f"{span.start:.4f}-{span.end:.4f}" for span in spans[:MOST_SPANS])
 
 
 def top_audio(result: Explanation, share: float, *, keep: bool) -> Waveform:
@@ -21,8 +58,21 @@ def what_if_audio(queries: Queries, mask: str, hidden: list[Event]) -> Waveform:
     clip = queries.clip
     audio, filler = clip.audio.copy(), queries.masked_audio(mask, np.zeros((1, clip.segments), bool))[0]
     for span in hidden:
-        first, last = (
-            round(np.clip(time - clip.start, 0, clip.seconds) * clip.sample_rate) for time in (span.start, span.end)
-        )
+        seconds = np.clip([span.start - clip.start, span.end - clip.start], 0, clip.seconds)
+        first, last = np.round(seconds * clip.sample_rate).astype(int)
         audio[first:last] = filler[first:last]
     return audio
+
+
+def what_if_probabilities(queries: Queries, mask: str, hidden: tuple[Event, ...]) -> Floats:
+    return sigmoid(queries.model(what_if_audio(queries, mask, list(hidden))[None])[0])
+
+
+def what_if_sentence(result: Explanation, altered: Floats) -> str:
+    before, after = result.probabilities[result.target], altered[result.target]
+    sentence = f"What-if: “{result.target_name}” goes from {before:.0%} to {after:.0%}."
+    if len(result.classes) == 1:
+        return sentence
+    leading = int(altered.argmax())
+    when = "still" if leading == result.predicted else "now"
+    return f"{sentence} The model {when} says “{result.classes[leading]}” ({altered[leading]:.0%})."

@@ -1,15 +1,26 @@
 """Studies started from the app. Each is a process of its own, so it outlives the tab and the server."""
 
-import hashlib
+import contextlib
+import shutil
 import subprocess
 import sys
+from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import datetime
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
+
+import psutil
+from filelock import FileLock
+from pydantic import BaseModel, ValidationError
 
 from earmark.base.errors import EarmarkError
-from earmark.base.folders import user_folder
+from earmark.base.folders import studies_folder
+from earmark.base.storage import write_atomically
+from earmark.explaining.own_explainer import as_explainer
 from earmark.study.folder import StudyFolder
+from earmark.study.manifest import Manifest
+from earmark.study.sentences import counted
 from earmark.tasks.task import Task
 
 SCOPES = {
@@ -17,36 +28,94 @@ SCOPES = {
     "Default and the six pooled systems": ["--sampling", "pooled"],
     "Whole grid": [],
 }
-_started: dict[Path, subprocess.Popen[bytes]] = {}
+ERROR_PREFIX = "earmark: "
+State = Literal["running", "stopped", "failed", "finished"]
+
+
+class Request(BaseModel):
+    """What was asked for, kept beside the study so that it can be described and resumed."""
+
+    format: Literal[1] = 1
+    task: str
+    arguments: list[str]  # of `earmark study`
+    description: str
+    labels_digest: str
+    code_digests: list[str]  # of the model and the explainers
+    started: datetime
+    process: tuple[int, float] | None = None  # its id and when it began, since ids are reused
+
+    def asks_the_same_as(self, other: "Request") -> bool:
+        own = {"started", "process"}
+        return self.model_dump(exclude=own) == other.model_dump(exclude=own)
 
 
 @dataclass(frozen=True)
-class Status:
-    name: str
-    running: bool
-    finished: bool
-    done: int
+class StartedStudy:
+    folder: Path
+    title: str
+    state: State
+    done: int  # clips
     total: int
-    message: str  # the last line that the run printed
+    reason: str  # why it failed
+    request: Request | None  # None for a study from the first release
 
 
-def start_study(task: Task, scope: str, clips: int, samples: int, explainers: list[str]) -> None:
-    """The same choices name the same folder, so starting again resumes."""
-    options = [*SCOPES[scope], "--clips", str(clips), "--samples", str(samples)]
-    options += [f"--explainer={spec}" for spec in explainers]
-    digest = hashlib.sha256(repr((task.path, task.file, options, task.model.load().digest)).encode()).hexdigest()
-    folder = user_folder() / "studies" / f"{task.path.stem}-{clips}-clips-{digest[:6]}"
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-        if _is_running(folder):
-            return
-        command = [sys.executable, "-P", "-m", "earmark", "study", str(task.path), "--out", str(folder), *options]
-        with (folder / "run.log").open("wb") as log:
-            _started[folder] = subprocess.Popen(
-                command, stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL, stderr=log, **detached()
-            )
-    except OSError as error:
-        raise EarmarkError(f"Cannot start a study in {folder}: {error.strerror}.") from error
+def start_study(task: Task, scope: str, clips: int, samples: int, explainers: Sequence[str] = ()) -> Path:
+    """Returns its folder. If the same study of the same labels and model was started before, that one goes on."""
+    arguments = [str(task.path), *SCOPES[scope], "--clips", str(clips), *(f"--explainer={spec}" for spec in explainers)]
+    methods = scope[0].lower() + scope[1:]
+    if "--no-paper" not in arguments:
+        arguments += ["--samples", str(samples)]
+        methods += f" at {samples} samples"
+    request = Request(
+        task=task.name,
+        arguments=arguments,
+        description=f"{task.name}: {counted(clips, 'clip')}, model {Path(task.model.name).name}, {methods}",
+        labels_digest=task.labels_digest(),
+        code_digests=[task.model.load().digest, *(as_explainer(spec).method.code for spec in explainers)],
+        started=datetime.now(),
+    )
+    with _one_at_a_time():
+        same = (each for each in started_studies() if each.request and each.request.asks_the_same_as(request))
+        earlier = next(same, None)
+        if earlier and earlier.request:
+            if earlier.state != "running":
+                _launch(earlier.folder, earlier.request)  # a finished one checks that nothing has changed
+            return earlier.folder
+        folder = studies_folder() / f"{task.path.stem}-{request.started:%Y%m%d-%H%M%S-%f}"
+        _launch(folder, request)
+        return folder
+
+
+def resume_study(folder: Path) -> None:
+    with _one_at_a_time():
+        request = _read_request(folder)
+        if request and not _process_of(request):
+            _launch(folder, request)
+
+
+def stop_study(folder: Path) -> None:
+    """Its finished clips are kept."""
+    process = _process_of(_read_request(folder))
+    if process:
+        with contextlib.suppress(psutil.Error):
+            family = [process, *process.children(recursive=True)]
+            for member in family:
+                member.kill()
+            psutil.wait_procs(family[:1], timeout=5)
+
+
+def remove_study(folder: Path) -> None:
+    stop_study(folder)
+    with _one_at_a_time():
+        if folder.exists():
+            shutil.rmtree(folder)
+
+
+def started_studies() -> list[StartedStudy]:
+    """The newest first."""
+    found = [_described(log.parent) for log in studies_folder().glob("*/run.log")]
+    return sorted(found, key=lambda study: study.request.started if study.request else datetime.min, reverse=True)
 
 
 def detached() -> dict[str, Any]:
@@ -56,21 +125,62 @@ def detached() -> dict[str, Any]:
     return {"start_new_session": True}
 
 
-def started_studies() -> dict[Path, Status]:
-    return {log.parent: _status(log) for log in sorted((user_folder() / "studies").glob("*/run.log"))}
-
-
-def _is_running(folder: Path) -> bool:
-    # Trying the lock takes it for a moment, which could turn away a run that is just starting.
-    return _started[folder].poll() is None if folder in _started else StudyFolder(folder).running()
-
-
-def _status(log: Path) -> Status:
-    folder, running = StudyFolder(log.parent), _is_running(log.parent)
+@contextlib.contextmanager
+def _one_at_a_time() -> Any:
+    """So that a double click starts one study."""
     try:
+        studies_folder().mkdir(parents=True, exist_ok=True)
+        with FileLock(studies_folder() / ".lock", timeout=20):
+            yield
+    except OSError as error:
+        raise EarmarkError(f"Cannot change the studies in {studies_folder()}: {error.strerror or error}.") from error
+
+
+def _launch(folder: Path, request: Request) -> None:
+    folder.mkdir(exist_ok=True)
+    command = [sys.executable, "-P", "-m", "earmark", "study", *request.arguments, "--out", str(folder)]
+    with (folder / "run.log").open("wb") as log:
+        process = psutil.Popen(command, stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL, stderr=log, **detached())
+    launched = request.model_copy(update={"process": (process.pid, process.create_time())})
+    write_atomically(folder / "request.json", launched.model_dump_json(indent=1).encode())
+
+
+def _read_request(folder: Path) -> Request | None:
+    with contextlib.suppress(OSError, ValidationError):
+        return Request.model_validate_json((folder / "request.json").read_bytes())
+    return None
+
+
+def _process_of(request: Request | None) -> psutil.Process | None:
+    with contextlib.suppress(psutil.Error):
+        if request and request.process:
+            process = psutil.Process(request.process[0])
+            is_the_same = abs(process.create_time() - request.process[1]) < 2
+            return process if is_the_same and process.status() != psutil.STATUS_ZOMBIE else None
+    return None
+
+
+def _described(path: Path) -> StartedStudy:
+    folder, request = StudyFolder(path), _read_request(path)
+    running = bool(_process_of(request))  # first, so that a run that ends meanwhile does not seem to have stopped
+    manifest: Manifest | None = None
+    with contextlib.suppress(EarmarkError):
         manifest = folder.manifest()
-        finished, total = manifest.finished, len(manifest.clips)
-    except EarmarkError:
-        finished, total = False, 0
-    lines = log.read_text(errors="replace").strip().splitlines()
-    return Status(log.parent.name, running, finished, folder.clips_with_parts(), total, "".join(lines[-1:]))
+    reason = _last_error(path / "run.log")
+    state: State = "failed" if reason else "stopped"
+    if running:
+        state = "running"
+    elif manifest and manifest.finished and manifest.scored and (not reason or manifest.failed):
+        state = "finished"
+    title = f"{request.description}; {request.started:%d %b %Y, %H:%M}" if request else path.name
+    total = len(manifest.clips) if manifest else 0
+    return StartedStudy(path, title, state, min(folder.clips_with_parts(), total), total, reason, request)
+
+
+def _last_error(log: Path) -> str:
+    """The command's own last word. A run that was killed has none, whatever else its libraries have printed."""
+    with contextlib.suppress(OSError):
+        for line in reversed(log.read_text("utf-8", errors="replace").splitlines()):
+            if line.startswith(ERROR_PREFIX) and "Interrupted" not in line:
+                return line.removeprefix(ERROR_PREFIX)
+    return ""

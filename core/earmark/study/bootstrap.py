@@ -50,6 +50,13 @@ def compare(scores: pd.DataFrame, rivals: list[str] | None = None) -> Comparison
     return Comparison(summary, resampled)
 
 
+def correlation_interval(correlation: float, count: int) -> tuple[float, float]:
+    """The 95 % interval of a rank correlation over `count` clips, by Fisher's transformation."""
+    width = 1.96 * np.sqrt(1.06 / (count - 3))
+    centre = np.arctanh(np.clip(correlation, -0.999999, 0.999999))
+    return float(np.tanh(centre - width)), float(np.tanh(centre + width))
+
+
 @lru_cache(maxsize=2)
 def _draw_counts(clips: int) -> Floats:
     """How often each resample holds each clip."""

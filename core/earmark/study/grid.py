@@ -2,9 +2,13 @@
 
 import pandas as pd
 
+from earmark.methods.method import Method
 from earmark.methods.samplings import parse_cell
-from earmark.scoring.formatting import format_metric, metric_name
+from earmark.scoring.formatting import CONTROL_NAMES, control_title, format_metric, metric_name
+from earmark.study.bootstrap import Comparison, compare
+from earmark.study.sentences import as_sentence, claim
 from earmark.study.stored import Study
+from earmark.study.verdicts import judge
 
 
 def grid_means(study: Study, metric: str) -> pd.DataFrame:
@@ -32,14 +36,34 @@ def sampling_title(name: str) -> str:
     return f"{cell[0]:g} %, window {cell[1]}" if cell else name
 
 
-def grid_headline(grid: pd.DataFrame, metric: str) -> str:
-    cells = grid.stack().dropna()
-    if cells.empty:
+def cell_title(method: Method) -> str:
+    return f"{str(method.surrogate).upper()}-{method.mask} ({sampling_title(str(method.sampling))})"
+
+
+def grid_comparison(study: Study, metric: str) -> tuple[Comparison, dict[str, Method], dict[str, str]]:
+    """All the grid's settings and the controls, compared; the settings by their titles; and the controls' masks."""
+    cells = {cell_title(method): method for method in study.methods if _is_in_grid(method.sampling)}
+    table = study.scores.pivot(index="clip", columns="method", values=metric)
+    columns = {title: table[method.id] for title, method in cells.items() if method.id in table}
+    controls = {}
+    for mask in sorted({method.mask for method in cells.values()}):
+        for kind, name in CONTROL_NAMES.items():
+            columns[title := control_title(name, metric, mask)] = study.control_scores(kind, mask)[metric]
+            controls[title] = mask
+    return compare(pd.DataFrame(columns, dtype=float)), cells, controls
+
+
+def grid_headline(study: Study, metric: str) -> str:
+    means = grid_means(study, metric).stack().dropna()
+    if means.empty:
         return f"This study has no {metric_name(metric)} for the paper's grid of settings."
-    surrogate, mask, sampling = cells.idxmax()
-    wins, pairs = pooling_wins(grid)
-    low, high = (format_metric(metric, value) for value in (cells.min(), cells.max()))
-    return (
-        f"Depending on how the audio is hidden, {metric_name(metric)} runs from {low} to {high}; "
-        f"{surrogate.upper()}-{mask} ({sampling_title(sampling)}) is highest."
-    ) + (f" Pooling all the ways of hiding beats a single one in {wins} of {pairs} cases." if pairs else "")
+    found, cells, controls = grid_comparison(study, metric)
+    judged = judge(found, {title: method.mask for title, method in cells.items()}, controls, metric)
+    assert judged
+    low, high = (format_metric(metric, value) for value in (means.min(), means.max()))
+    opening = f"Depending on how much audio is hidden at a time, {metric_name(metric)} runs from {low} to {high}."
+    return f"{opening} {as_sentence(claim(judged, metric, alone=len(cells) == 1))}"
+
+
+def _is_in_grid(sampling: str | None) -> bool:
+    return sampling == "pooled" or bool(parse_cell(sampling))

@@ -5,11 +5,12 @@ from collections.abc import Callable
 import pandas as pd
 
 from earmark.base.arrays import rank_correlation
-from earmark.scoring.formatting import metric_name
-from earmark.study.bootstrap import FEWEST_CLIPS
+from earmark.scoring.formatting import format_metric, metric_name
+from earmark.study.bootstrap import FEWEST_CLIPS, correlation_interval
+from earmark.study.sentences import counted
 
 COUNT = 6
-AGREEMENTS = ((0.7, "follows"), (0.3, "loosely follows"), (-0.3, "says little about"), (-2, "runs against"))
+PAPER_PRESET = "Paper's six"
 
 
 def _paper_six(auc: pd.Series, ff: pd.Series) -> pd.Index:
@@ -20,7 +21,7 @@ def _paper_six(auc: pd.Series, ff: pd.Series) -> pd.Index:
 
 # Each takes the clips' percentile ranks by AUC and by FF.
 PRESETS: dict[str, Callable[[pd.Series, pd.Series], pd.Index]] = {
-    "Paper's six": _paper_six,
+    PAPER_PRESET: _paper_six,
     "Best": lambda auc, ff: (auc + ff).nlargest(COUNT).index,
     "Worst": lambda auc, ff: (auc + ff).nsmallest(COUNT).index,
     "Typical": lambda auc, ff: ((auc - 0.5).abs() + (ff - 0.5).abs()).nsmallest(COUNT).index,
@@ -40,15 +41,32 @@ def pick_clips(table: pd.DataFrame, preset: str, ff: str) -> list[str]:
     return [] if ranks.empty else list(PRESETS[preset](ranks.iloc[:, 0], ranks.iloc[:, -1]))
 
 
+def preset_remark(preset: str, count: int) -> str:
+    if preset != PAPER_PRESET or count < COUNT:
+        return ""
+    return "As in the paper: three clips that rank high by AUC and low by FF, then the three worst by AUC."
+
+
 def examples_headline(table: pd.DataFrame, system: str, ff: str) -> str:
-    both = table[["auc", ff]].dropna()
-    if len(both) < FEWEST_CLIPS or (agreement := rank_correlation(*both.to_numpy().T)) is None:
+    both, opening = table[["auc", ff]].dropna(), f"These are explanations by {system}."
+    if len(both) < FEWEST_CLIPS:
         return (
-            f"These are the explanations by {system}. {len(both)} of {len(table)} clips have both AUC and "
-            f"{metric_name(ff)}, which is too little to tell whether the two agree."
+            f"{opening} Only {len(both)} of {counted(len(table), 'clip')} can be scored both against the labels (AUC) "
+            f"and against the model ({metric_name(ff)}), which is too few to tell whether the two scores agree."
         )
-    verdict = next(words for least, words in AGREEMENTS if agreement >= least)
+    agreement = rank_correlation(*both.to_numpy().T)
+    if agreement is None:
+        metric = "auc" if both["auc"].nunique() == 1 else ff
+        value = format_metric(metric, both[metric].iloc[0])
+        return f"{opening} All {len(both)} clips have the same {metric_name(metric)}, {value}, so it cannot rank them."
+    low, high = correlation_interval(agreement, len(both))
+    if low > 0:
+        relation = "tend to score well"
+    elif high < 0:
+        relation = "tend to score badly"
+    else:
+        relation = "score neither clearly better nor worse"
     return (
-        f"For {system}, how much hiding its top segments hurts the model ({metric_name(ff)}) {verdict} how well it "
-        f"found the events (AUC): their rank correlation over {len(both)} clips is {agreement:.2f}."
+        f"{opening} Clips where it finds the labelled events (AUC) {relation} when its top segments are hidden from "
+        f"the model ({metric_name(ff)}): the rank correlation is {agreement:z.2f} ({low:z.2f} to {high:z.2f})."
     )

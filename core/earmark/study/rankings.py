@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from earmark.base.arrays import rank_correlation
-from earmark.scoring.formatting import CONTROL_NAMES
+from earmark.scoring.formatting import CONTROL_NAMES, control_title
 from earmark.scoring.metrics import FF_METRICS, METRICS, ff_percent
 from earmark.study.bootstrap import Comparison, compare
 from earmark.study.stored import Study
@@ -28,7 +28,7 @@ class Rankings:
         if metric == "auc" or len(self.masks) == 1:
             return {name: (kind, self.masks[0]) for kind, name in CONTROL_NAMES.items()}
         return {
-            name.replace(" (", f"-{mask} ("): (kind, mask)
+            control_title(name, metric, mask): (kind, mask)
             for kind, name in CONTROL_NAMES.items()
             for mask in self.masks
         }
@@ -111,9 +111,9 @@ class Rankings:
         means = self.comparison(metric).summary["mean"][list(self.by_system)].dropna()
         return None if means.empty else str(means.idxmax())
 
-    def table(self, metrics: tuple[str, ...] = METRICS) -> pd.DataFrame:
-        """Means, best AUC first, with the controls below."""
-        columns = {metric: self.summary(metric)["mean"] for metric in metrics}
+    def table(self, metrics: tuple[str, ...] = METRICS, figure: str = "mean") -> pd.DataFrame:
+        """Means, or their "low" or "high" bounds; best AUC first, with the controls below."""
+        columns = {metric: self.summary(metric)[figure] for metric in metrics}
         rows = dict.fromkeys(name for column in columns.values() for name in column.index)
         return pd.DataFrame(columns).reindex(list(rows)).rename_axis("system")
 

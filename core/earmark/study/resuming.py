@@ -58,7 +58,7 @@ class Resumer:
         if difference:
             raise EarmarkError(
                 f"{self.folder.path} holds a study with {difference}. "
-                "Choose another folder, or pass --overwrite to replace it."
+                "Start a new study in another folder, or replace this one (--overwrite)."
             )
         changes = {"plan": stored.plan.joined(self.wanted.plan), "replaces": stored.replaces}
         controls = self.folder.result_files(tables=not stored.replaces, parts=parts, controls=True)

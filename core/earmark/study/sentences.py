@@ -1,5 +1,7 @@
 """A study's rankings in words, for a visitor who has not read the paper."""
 
+import pandas as pd
+
 from earmark.scoring.formatting import format_metric, metric_name
 from earmark.study.bootstrap import FEWEST_CLIPS
 from earmark.study.destinations import HIGHER, destinations
@@ -28,28 +30,32 @@ def rankings_headline(rankings: Rankings, ff: str) -> str:
     no_auc = "" if by_auc else " With no usable ground truth, there is no AUC."
     if not any(found and found.enough_clips for found in (by_auc, by_ff)):
         return f"{opening}, no method can be called best: that takes at least {FEWEST_CLIPS} clips.{no_auc}"
-    alone, claims = len(rankings.by_system) == 1, []
-    if by_auc:
-        claims.append(_claim(by_auc, "auc", "finding the labelled events", alone))
-    if by_ff:
-        claims.append(_claim(by_ff, ff, "finding the sound that the model's answer depends on", alone))
-    later = "".join(f" {claim[0].upper()}{claim[1:]}." for claim in claims[1:])
-    return f"{opening}, {claims[0]}.{later}{no_auc}"
+    alone = len(rankings.by_system) == 1
+    claims = [claim(found, metric, alone) for metric, found in (("auc", by_auc), (ff, by_ff)) if found]
+    return " ".join([f"{opening}, {claims[0]}.", *map(as_sentence, claims[1:])]) + no_auc
 
 
-def _claim(found: Verdict, metric: str, skill: str, alone: bool) -> str:
+def as_sentence(clause: str) -> str:
+    """A method's name keeps its own letter case."""
+    return f"{clause[0].upper()}{clause[1:]}." if clause.startswith(("no method ", "too few ")) else f"{clause}."
+
+
+def claim(found: Verdict, metric: str, alone: bool = False) -> str:
+    """What the verdict allows one to say, as a clause."""
+    skill = "finding the labelled events" if metric == "auc" else "picking sound whose loss lowers the model's score"
     figure = f"{metric_name(metric)} {format_metric(metric, found.mean)}"
     if not found.enough_clips:
         return f"too few clips have an {metric_name(metric)} to say which method is best at {skill}"
     if found.unbeaten:
         name, mean = next(iter(found.unbeaten.items()))
         subject = f"{found.best} is not" if alone else "no method is"
+        figure = figure if alone else f"at best {figure}"
         return f"{subject} clearly better at {skill} ({figure}) than {name}, at {format_metric(metric, mean)}"
     if alone:
         return f"{found.best} beats the controls at {skill} ({figure})"
     if found.winner:
         return f"{found.winner} is best at {skill} ({figure})"
-    return f"{joined(found.leaders)} are about equally good at {skill} (up to {figure})"
+    return f"{joined(found.leaders)} share the lead at {skill} (at best {figure})"
 
 
 def caveats(rankings: Rankings) -> list[str]:
@@ -63,6 +69,8 @@ def caveats(rankings: Rankings) -> list[str]:
         "have missing or damaged sound": int(facts["notes"].fillna("").astype(bool).sum()),
     }
     sentences = [f"{count} of {clips} clips {what}." for what, count in counts.items() if count]
+    if fewest_aucs < clips:
+        sentences += _reasons_for_no_auc(rankings)
     for name, table in rankings.by_system.items():
         if len(table) < clips:
             sentences.append(f"{name} has results for only {len(table)} of {clips} clips.")
@@ -72,6 +80,13 @@ def caveats(rankings: Rankings) -> list[str]:
     if lost:
         sentences.append(f"{lost} more failed.")
     return sentences
+
+
+def _reasons_for_no_auc(rankings: Rankings) -> list[str]:
+    study = rankings.study
+    reasons = pd.concat([study.details(method, ["why_no_auc"]) for method in study.systems.values()])["why_no_auc"]
+    counts = reasons[reasons.astype(bool)].reset_index().drop_duplicates()["why_no_auc"].value_counts()
+    return [f"In {counted(count, 'clip')}: {reason}" for reason, count in counts.items()]
 
 
 def forged_evidence(rankings: Rankings, ff: str) -> str:

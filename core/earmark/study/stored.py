@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 
 from earmark.base.arrays import Floats
 from earmark.base.errors import EarmarkError, listing
-from earmark.base.folders import data_folder
+from earmark.base.folders import data_folder, studies_folder
 from earmark.methods.method import Method
 from earmark.methods.samplings import parse_cell
 from earmark.scoring.metrics import CURVE_PERCENTS, FF_ADAPT, FF_PERCENTS, METRICS, ff_percent
@@ -31,7 +31,8 @@ def load_study(study: str | Path) -> "Study":
     Parameters
     ----------
     study : str or Path
-        The study's folder or, where no such folder holds one, a bundled study's name.
+        The study's folder or, where no such folder holds one, the name of a bundled study or of one that was
+        started in the app.
 
     Returns
     -------
@@ -48,6 +49,8 @@ def load_study(study: str | Path) -> "Study":
     """
     if isinstance(study, Path) or StudyFolder(Path(study)).manifest_path.exists():
         return Study(Path(study))
+    if (studies_folder() / study).is_dir() and not Path(study).is_absolute():
+        return Study(studies_folder() / study)
     return Study(bundled_studies().get(study, Path(study)))
 
 

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from earmark.study.bootstrap import FEWEST_CLIPS
+from earmark.study.bootstrap import FEWEST_CLIPS, Comparison
 from earmark.study.rankings import Rankings
 
 
@@ -22,19 +22,24 @@ class Verdict:
 
 
 def verdict(rankings: Rankings, metric: str, among: list[str] | None = None) -> Verdict | None:
-    """None if no system has the metric."""
-    found = rankings.comparison(metric)
+    """Among all the systems, unless some are named. None if none of them has the metric."""
+    masks = {name: rankings.mask or rankings.study.systems[name].mask for name in among or rankings.by_system}
+    controls = {name: mask for name, (_, mask) in rankings.controls(metric).items()}
+    return judge(rankings.comparison(metric), masks, controls, metric)
+
+
+def judge(found: Comparison, rivals: dict[str, str], controls: dict[str, str], metric: str) -> Verdict | None:
+    """`rivals` and `controls` map columns to their masks. An FF has to beat only the controls under its own mask."""
     means = found.summary["mean"].dropna().sort_values(ascending=False, kind="stable")
-    systems = [name for name in means.index if name in (among or rankings.by_system)]
-    if not systems:
+    ranking = [name for name in means.index if name in rivals]
+    if not ranking:
         return None
-    best = systems[0]
-    mask = rankings.mask or rankings.study.systems[best].mask
-    controls = [name for name, (_, own) in rankings.controls(metric).items() if metric == "auc" or own == mask]
+    best = ranking[0]
+    to_beat = [name for name in means.index if name in controls and (metric == "auc" or controls[name] == rivals[best])]
     return Verdict(
         best,
         means[best],
         enough_clips=found.summary["clips"][best] >= FEWEST_CLIPS,
-        leaders=[name for name in systems if not found.beats(best, name)],
-        unbeaten={name: means[name] for name in means.index if name in controls and not found.beats(best, name)},
+        leaders=[name for name in ranking if not found.beats(best, name)],
+        unbeaten={name: means[name] for name in to_beat if not found.beats(best, name)},
     )

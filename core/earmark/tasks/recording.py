@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from earmark.base.errors import EarmarkError
+from earmark.base.errors import EarmarkError, Question
 from earmark.base.names import folded
 from earmark.explaining.explanation import Explanation
 from earmark.explaining.queries import Queries
@@ -23,7 +23,7 @@ class Recording:
     name: str
     source: AudioFile
     events: list[Event] | None = None  # of every label; None without ground truth
-    label: str | None = None  # of the events that are the ground truth
+    label: str | tuple[str, ...] | None = None  # of the events that are the ground truth
     stated_class: int | str | None = None
     class_from: Literal["count", "label"] | None = None  # or else the events give the true class
     start: float = 0.0
@@ -31,6 +31,7 @@ class Recording:
     channel: int | str | None = None
     segment_seconds: float = SEGMENT_SECONDS
     event_seconds: float | None = None  # stands in for the events in FF-adapt
+    asks: bool = True  # if it is unclear which events are the ground truth; otherwise there is then no AUC
     decoded: LoadedAudio | None = None  # the excerpt itself, for a machine that cannot reach the file
 
     def audio(self, sample_rate: int) -> LoadedAudio:
@@ -49,7 +50,12 @@ class Recording:
         """The ground truth for the `target` class, which is one of the model's `classes`."""
         if self.events is None:
             return None
-        return target_events(self.events, self.label, target, classes)
+        try:
+            return target_events(self.events, self.label, target, classes)
+        except Question:
+            if self.asks:
+                raise
+            return None
 
     @property
     def true_class(self) -> int | str | None:
@@ -64,6 +70,11 @@ class Recording:
             return heard[0].label
         return None
 
+    def with_events(self, events: list[Event], truth_labels: tuple[str, ...] | None) -> "Recording":
+        """With the events that a user has corrected. The true class stays the task's."""
+        label = truth_labels or self.label
+        return replace(self, events=events, label=label, stated_class=self.true_class, class_from=None, asks=False)
+
     def true_index(self, queries: Queries) -> int | None:
         """The true class of what the model hears, which is less than the excerpt if it takes a fixed length."""
         clip = queries.clip
@@ -76,4 +87,7 @@ class Recording:
 
     def assess(self, queries: Queries, result: Explanation, mask: str | None = None) -> Assessment:
         truth = self.truth(result.target_name, result.classes)
-        return assess(queries, result, truth, event_seconds=self.event_seconds, mask=mask)
+        assessment = assess(queries, result, truth, event_seconds=self.event_seconds, mask=mask)
+        if truth is None and self.events:
+            assessment.why_no_auc = "The events have several labels. For an AUC, choose which are the ground truth."
+        return assessment

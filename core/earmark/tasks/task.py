@@ -1,9 +1,11 @@
 """A task: a model and the labelled recordings to explain with it."""
 
 import glob
+import hashlib
 import os
 from collections import Counter
-from functools import cached_property
+from collections.abc import Sequence
+from functools import cached_property, lru_cache
 from pathlib import Path
 
 from earmark.base.arrays import random_stream
@@ -59,7 +61,20 @@ class Task:
             label_files = find_files(path.parent, self.file.labels, SUFFIXES) if self.file.labels else []
         except (EarmarkError, OSError, ValueError, RuntimeError) as error:
             raise EarmarkError(f"{path}: {str(error).rstrip('.')}.") from error
+        self._label_files = label_files
         self._labels = LabelSet(label_files, self._paths, self.file.label_options)
+        self._read_once = [path, *label_files] if len(label_files) == 1 else [path]
+        self._version = _version(self._read_once)
+
+    @property
+    def is_outdated(self) -> bool:
+        """Whether the task file or its label table has changed since it was read."""
+        return _version(self._read_once) != self._version
+
+    def labels_digest(self) -> str:
+        """Of the task file and all its label files, as they are now."""
+        files = (self.path, *self._label_files)
+        return _content_digest(files, _version(files))
 
     @cached_property
     def clips(self) -> list[str]:
@@ -119,6 +134,19 @@ class Task:
             lead = random_stream(0, "excerpt", name).uniform(0.1, 0.9) * max(length - (first.end - first.start), 0)
             start = int(min(max(first.start - lead, 0), seconds - length) * 100) / 100
         return start, start + length
+
+
+def _version(files: Sequence[Path]) -> tuple[object, ...]:
+    statuses = [file.stat() if file.exists() else None for file in files]
+    return tuple(status and (status.st_mtime_ns, status.st_size) for status in statuses)
+
+
+@lru_cache(maxsize=16)
+def _content_digest(files: tuple[Path, ...], version: object) -> str:
+    digest = hashlib.sha256()
+    for file in files:
+        digest.update(file.read_bytes() if file.exists() else b"")
+    return digest.hexdigest()[:16]
 
 
 def find_files(base: Path, where: str, suffixes: tuple[str, ...]) -> list[Path]:

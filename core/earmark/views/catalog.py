@@ -7,6 +7,7 @@ import contextlib
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
 from earmark.base.errors import EarmarkError, listing
 from earmark.explaining.explainers import BaseExplainer, SurrogateExplainer
@@ -45,9 +46,10 @@ class Catalog:
 
     def task(self, name: str) -> Task:
         if name not in self.tasks:
-            raise EarmarkError(
-                f"There is no task {name!r} here, only {listing(self.tasks)}. Name its file with --task."
-            )
+            raise EarmarkError(f"There is no task {name!r} here, only {listing(self.tasks)}. Name its file (--task).")
+        if self.tasks[name].is_outdated:
+            self.tasks[name] = load_task(self.tasks[name].path)
+            self.models[name] = self.tasks[name].model
         return self.tasks[name]
 
     def model(self, name: str) -> Model:
@@ -62,7 +64,7 @@ class Catalog:
         if view.explainer is None:
             return SurrogateExplainer(view.method)
         if view.explainer not in self.explainers:
-            raise EarmarkError(f"There is no explainer {view.explainer!r} here. Name it with --explainer FILE.py:NAME.")
+            raise EarmarkError(f"There is no explainer {view.explainer!r} here. Name its file (--explainer).")
         return self.explainers[view.explainer].with_mask(view.mask)
 
     def offers(self, view: View) -> bool:
@@ -72,7 +74,7 @@ class Catalog:
         return False
 
     def recording(self, view: View) -> Recording:
-        recording = self.task(view.task).recording(view.clip)
+        recording = replace(self.task(view.task).recording(view.clip), asks=False)
         if view.start is not None or view.end is not None:
             recording = replace(recording, start=view.start or 0.0, end=view.end)
         return self.for_model(recording, view)
@@ -85,13 +87,28 @@ class Catalog:
             return recording
         return replace(recording, stated_class=None, class_from=None)
 
-    def assessed(self, views: Sequence[View]) -> Iterator[tuple[Recording, Assessment]]:
-        """Explain and score each view. Consecutive views of one clip, model and seed share their queries."""
+    def method_name(self, view: View) -> str:
+        known = self.explainers.get(view.explainer or "")
+        return known.method.name if known else view.method.name
+
+    def assessed(self, views: Sequence[View], recording: Recording | None = None) -> Iterator["Assessed"]:
+        """Explain and score each view, of its task's clip or else of `recording`.
+
+        Consecutive views of one clip, model and seed share their queries.
+        """
         queries = None
         for view in views:
-            recording, model = self.recording(view), self.model(view.model or view.task)
-            clip = recording.clip(model)
+            heard = self.for_model(recording, view) if recording else self.recording(view)
+            model = self.model(view.model or view.task)
+            clip = heard.clip(model)
             if not queries or (queries.model, queries.clip.digest, queries.seed) != (model, clip.digest, view.seed):
                 queries = Queries(model, clip, seed=view.seed)
-            result = self.explainer(view).run(queries, recording.class_to_explain(queries, view.target))
-            yield recording, recording.assess(queries, result)
+            result = self.explainer(view).run(queries, heard.class_to_explain(queries, view.target))
+            yield Assessed(view, heard, queries, heard.assess(queries, result))
+
+
+class Assessed(NamedTuple):
+    view: View
+    recording: Recording
+    queries: Queries
+    assessment: Assessment

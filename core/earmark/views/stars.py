@@ -1,11 +1,11 @@
 """Starred examples, kept in one JSON file. Every change rereads it under a lock, so tabs cannot undo each other."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from pathlib import Path
 from typing import Literal
 
 from filelock import FileLock
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, ConfigDict, ValidationError
 
 from earmark.base import limits
 from earmark.base.errors import EarmarkError
@@ -21,7 +21,7 @@ class _Star(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
     view: View
-    note: str = Field("", max_length=limits.NOTE_CHARACTERS)
+    note: str = ""  # joined notes may be longer than one can type
 
 
 class _StarFile(BaseModel):
@@ -51,21 +51,35 @@ def parse_stars(data: bytes, name: str) -> Stars:
             f"{name} is not a whole file of stars, or is from a newer Earmark ({first_problem(error)}). "
             "It was left as it is: mend it, or move it away."
         ) from error
-    return {star.view: star.note for star in file.stars}
+    stars: Stars = {}
+    for star in file.stars:
+        stars[star.view] = both_notes(stars.get(star.view, ""), star.note)
+    return stars
 
 
 def dump_stars(stars: Stars) -> bytes:
-    try:
-        file = _StarFile(format=2, stars=[_Star(view=view, note=note) for view, note in stars.items()])
-    except ValidationError as error:
-        raise EarmarkError(f"A note may hold at most {limits.NOTE_CHARACTERS} characters.") from error
-    return within_limit(
-        file.model_dump_json(indent=1, exclude_none=True).encode(), "The file of stars", limits.SMALL_FILE_BYTES
-    )
+    file = _StarFile(format=2, stars=[_Star(view=view, note=note) for view, note in stars.items()])
+    data = file.model_dump_json(indent=1, exclude_none=True).encode()
+    return within_limit(data, "The file of stars", limits.SMALL_FILE_BYTES)
 
 
-def save_star(view: View, note: str) -> None:
-    _change(lambda stars: stars | {view: note})
+def both_notes(first: str, second: str) -> str:
+    """Each note word for word, unless the other holds all its lines already."""
+    if not second or f"\n{second}\n" in f"\n{first}\n":
+        return first
+    if not first or f"\n{first}\n" in f"\n{second}\n":
+        return second
+    return f"{first}\n{second}"
+
+
+def save_star(view: View, note: str, replacing: str | None = None) -> None:
+    """`replacing` is the note that the user began with. If another tab has changed it since, both are kept."""
+
+    def saved(stars: Stars) -> Stars:
+        stored = stars.get(view, "")
+        return stars | {view: note if replacing in (None, stored) else both_notes(stored, note)}
+
+    _change(saved)
 
 
 def remove_star(view: View) -> None:
@@ -74,15 +88,12 @@ def remove_star(view: View) -> None:
 
 def add_stars(added: Stars) -> None:
     """Where a view is starred already, both notes are kept."""
+    _change(lambda stars: stars | {view: both_notes(stars.get(view, ""), note) for view, note in added.items()})
 
-    def joined(notes: Iterable[str]) -> str:
-        return "\n".join(dict.fromkeys(line for note in notes for line in note.splitlines()))
 
-    _change(
-        lambda stars: (
-            stars | {view: joined([stars[view], note]) if view in stars else note for view, note in added.items()}
-        )
-    )
+def order_stars(order: list[View]) -> None:
+    """Put these first, in this order."""
+    _change(lambda stars: {view: stars[view] for view in [*order, *stars] if view in stars})
 
 
 def _change(change: Callable[[Stars], Stars]) -> None:

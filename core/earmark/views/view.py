@@ -5,7 +5,9 @@ from typing import Any
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from earmark.base import limits
-from earmark.methods.method import DEFAULT, Method
+from earmark.explaining.own_explainer import USUAL_MASK
+from earmark.methods.method import DEFAULT, PAPER_BEST, Method
+from earmark.methods.samplings import PAPER_SAMPLES, parse_cell
 
 SAMPLED_ONLY = ("sampling", "surrogate", "samples")
 
@@ -30,9 +32,17 @@ class View(BaseModel):
 
     @model_validator(mode="before")
     @classmethod
-    def _without_unused_parts(cls, values: Any) -> Any:
-        if isinstance(values, dict) and values.get("explainer"):
-            return values | dict.fromkeys(SAMPLED_ONLY)
+    def _written_one_way(cls, values: Any) -> Any:
+        """So that two views of the same explanation are equal."""
+        if not isinstance(values, dict):
+            return values
+        if values.get("explainer"):
+            values = values | dict.fromkeys(SAMPLED_ONLY)
+        is_papers = values.get("sampling") == PAPER_BEST.sampling or parse_cell(values.get("sampling"))
+        if is_papers and str(values.get("samples")) == str(PAPER_SAMPLES):
+            values = values | {"samples": None}
+        if values.get("model") == values.get("task"):
+            values = values | {"model": None}
         return values
 
     @property
@@ -40,9 +50,24 @@ class View(BaseModel):
         """As far as the view tells. The catalog has an explainer's title and code."""
         return Method(self.mask, self.sampling, self.surrogate, self.samples, self.explainer, self.explainer or "")
 
+    def changed(self, **changes: object) -> "View":
+        return View.model_validate(self.model_dump() | changes)
+
     def using(self, method: Method) -> "View":
-        parts = ("explainer", "mask", *SAMPLED_ONLY)
-        return self.model_copy(update={part: getattr(method, part) for part in parts})
+        return self.changed(**{part: getattr(method, part) for part in ("explainer", "mask", *SAMPLED_ONLY)})
 
     def parameters(self) -> dict[str, str]:
         return {key: str(value) for key, value in self.model_dump(exclude_none=True).items()}
+
+    def particulars(self, *, excerpt: bool = True) -> list[str]:
+        """In words: the settings that neither the clip's nor the method's name shows, where they are not the usual."""
+        words = [f"model {self.model}"] if self.model else []
+        if self.samples:
+            words.append(f"{self.samples} samples")
+        if self.explainer and self.mask != USUAL_MASK:
+            words.append(f"FF with {self.mask}")
+        if self.seed:
+            words.append(f"seed {self.seed}")
+        if excerpt and (self.start is not None or self.end is not None):
+            words.append(f"{self.start or 0:g} s to " + ("the end" if self.end is None else f"{self.end:g} s"))
+        return words

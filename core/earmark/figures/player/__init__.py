@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from PIL import Image
 
-from earmark.base.arrays import Floats, Waveform
+from earmark.base.arrays import Floats
 from earmark.figures import colours
 from earmark.figures.scene import Scene, Track, pitch_ticks, spectrogram_ink
 from earmark.reading.encoding import encode_flac
@@ -23,8 +23,8 @@ def player_script(*entry: str) -> str:
     return "\n".join([*map(player_source, ("drawing.js", "sound.js", "player.js")), *entry])
 
 
-def player_data(scene: Scene, sound: Waveform | None = None) -> dict[str, Any]:
-    """What `showPlayer` takes. `sound` plays in place of the clip."""
+def player_data(scene: Scene) -> dict[str, Any]:
+    """What `showPlayer` takes."""
     data = {
         "title": scene.title,
         "note": scene.note,
@@ -34,12 +34,8 @@ def player_data(scene: Scene, sound: Waveform | None = None) -> dict[str, Any]:
             {"start": event.start, "end": event.end, "label": event.label, "row": row, "marked": marked}
             for event, row, marked in scene.event_rows()
         ],
-        "colours": {
-            "supports": colours.SUPPORTS,
-            "opposes": colours.OPPOSES,
-            "matters": colours.MATTERS,
-            "truth": colours.TRUTH,
-        },
+        "hidden": [[span.start, span.end] for span in scene.hidden],
+        "truthColour": colours.TRUTH,
     }
     if not scene.clip:
         return data
@@ -47,7 +43,7 @@ def player_data(scene: Scene, sound: Waveform | None = None) -> dict[str, Any]:
     picture, image = io.BytesIO(), Image.fromarray(spectrogram_ink(scene.clip) >> 3)
     image.putpalette(bytes(3 * 32))
     image.save(picture, "png", transparency=bytes(range(0, 256, 8)), compress_level=1)
-    flac = encode_flac(scene.clip.audio if sound is None else sound, scene.clip.sample_rate)
+    flac = encode_flac(scene.audio, scene.clip.sample_rate)
     return data | {
         "picture": base64.b64encode(picture.getvalue()).decode(),
         "pitches": pitch_ticks(scene.clip),
@@ -59,8 +55,7 @@ def _track_data(track: Track) -> dict[str, Any]:
     return {
         "title": track.title,
         "summary": track.summary(),
-        "signed": track.signed,
-        "meanings": track.meanings,
+        "key": list(track.key.items()),
         "importance": _rounded(track.importance),
         "band": track.trust and [_rounded(track.trust.low), _rounded(track.trust.high)],
     }

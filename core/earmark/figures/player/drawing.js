@@ -1,5 +1,7 @@
 // Draws a scene. Users' text goes in through text nodes only, never as markup.
 
+const NAME_LINES = 3;
+
 function element(tag, className, ...children) {
   const node = document.createElement(tag);
   node.className = className;
@@ -30,7 +32,7 @@ function stretched(children) {
 }
 
 function tint(track, value) {
-  return `var(--${!track.signed ? "matters" : value >= 0 ? "supports" : "opposes"})`;
+  return track.key.at(value >= 0 ? 0 : -1)[1];
 }
 
 function drawOverlay(track, axis, data) {
@@ -87,6 +89,25 @@ function drawEvents(events, axis) {
   return lane;
 }
 
+// A name that does not fit into its event goes below the lane, in the first line that has room for it.
+function nameShortEvents(lane, below) {
+  const chips = [...lane.querySelectorAll(".event")];
+  for (const chip of chips) chip.classList.remove("short");
+  const short = chips.filter((chip) => chip.textContent && chip.scrollWidth > chip.clientWidth);
+  const names = short.map((chip) => element("span", chip.classList.contains("marked") ? "marked" : "", chip.textContent));
+  below.replaceChildren(...names);
+  const lefts = short.map((chip, i) => Math.min(chip.offsetLeft, lane.clientWidth - names[i].offsetWidth));
+  const widths = names.map((name) => name.offsetWidth), lineEnds = [];
+  names.forEach((name, i) => {
+    short[i].classList.add("short");
+    const free = lineEnds.findIndex((end) => end <= lefts[i]), line = free < 0 ? lineEnds.length : free;
+    if (line >= NAME_LINES) return name.remove();
+    lineEnds[line] = lefts[i] + widths[i];
+    Object.assign(name.style, { left: `${lefts[i]}px`, top: `${1.2 * line}em` });
+  });
+  below.style.height = `${1.2 * lineEnds.length}em`;
+}
+
 function drawTicks(axis) {
   const rough = (axis.end - axis.start) / 8, decade = 10 ** Math.floor(Math.log10(rough));
   const step = decade * [1, 2, 5, 10].find((multiple) => multiple * decade >= rough);
@@ -100,14 +121,13 @@ function drawTicks(axis) {
 function drawLegend(data) {
   const entries = new Map();
   for (const track of data.tracks) {
-    if (track.signed) entries.set(track.meanings[0], "supports").set(track.meanings[1], "opposes");
-    else entries.set("matters, either way", "matters");
-    if (track.band) entries.set("90 % band", "band");
+    for (const [meaning, colour] of track.key) entries.set(meaning, colour);
+    if (track.band) entries.set("90 % band", "var(--band)");
   }
-  if (data.events.some((event) => event.marked)) entries.set("ground truth", "truth");
+  if (data.events.some((event) => event.marked)) entries.set("ground truth", "var(--truth)");
   return element("div", "legend", ...[...entries].map(([label, colour]) => {
     const swatch = element("i", "");
-    swatch.style.background = `var(--${colour})`;
+    swatch.style.background = colour;
     return element("span", "", swatch, label);
   }));
 }

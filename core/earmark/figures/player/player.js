@@ -2,7 +2,7 @@
 
 const MODE_HINTS = {
   Loop: "Click to seek, drag to loop, space to play.",
-  Hide: "Drag over a stretch, or click an event, to hide it from the model.",
+  Hide: "Drag over a stretch, or click an event, to hide it from the model or bring it back.",
   Mark: "Drag over a stretch to mark an event.",
 };
 const DRAG_PIXELS = 4;
@@ -28,6 +28,8 @@ class Player {
     this.stack.onpointermove = (event) => this.move(event);
     this.stack.onpointerup = (event) => this.release(event);
     this.stack.onpointerleave = () => (this.tip.hidden = true);
+    this.shortNames = element("div", "short-names");
+    new ResizeObserver(() => requestAnimationFrame(() => this.fitNames())).observe(bar);
     parent.append(this.root);
     if (!speaker.focused?.root.isConnected) speaker.focused = this;
   }
@@ -40,7 +42,7 @@ class Player {
       this.sound.change({ offset: 0, loop: null });
     }
     this.sound.load(data.sound);
-    for (const [name, colour] of Object.entries(data.colours)) this.root.style.setProperty(`--${name}`, colour);
+    this.root.style.setProperty("--truth", data.truthColour);
     if (data.picture) this.root.style.setProperty("--picture", `url(data:image/png;base64,${data.picture})`);
     this.root.classList.toggle("compact", Boolean(data.compact) || data.tracks.length > 1);
     this.name.textContent = data.title;
@@ -50,17 +52,24 @@ class Player {
     this.tip.hidden = true;
     this.stack.replaceChildren(
       ...data.tracks.map((track) => drawTrack(track, this.axis, data)),
-      ...(data.events.length ? [drawEvents(data.events, this.axis)] : []),
+      ...(data.events.length ? [drawEvents(data.events, this.axis), this.shortNames] : []),
       drawTicks(this.axis),
-      ...(data.hidden ?? []).map((span) => this.axis.place(element("div", "hidden-span"), ...span)),
+      ...data.hidden.map((span) => this.axis.place(element("div", "hidden-span"), ...span)),
       this.loop, this.drag, this.playhead, this.tip,
     );
+    this.fitNames();
     this.legend.replaceChildren(drawLegend(data));
     this.setMode(data.modes?.includes(this.mode) ? this.mode : "Loop");
     this.follow();
   }
 
+  fitNames() {
+    const lane = this.stack.querySelector(".lane");
+    if (lane) nameShortEvents(lane, this.shortNames);
+  }
+
   setMode(mode) {
+    if (mode !== "Loop" && this.sound.loop) this.sound.change({ loop: null }); // no other mode could end it
     this.mode = mode;
     this.hint.textContent = this.data.compact ? "" : MODE_HINTS[mode];
     this.modes.replaceChildren(...(this.data.modes ?? []).map((name) => {

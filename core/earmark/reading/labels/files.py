@@ -144,7 +144,9 @@ def _unit_hint(latest: float, seconds: float) -> str:
     return f". The times look like {unit}; give them in seconds"
 
 
-def target_events(events: list[Event], label: str | None, target: str, classes: Sequence[str] = ()) -> list[Event]:
+def target_events(
+    events: list[Event], label: str | tuple[str, ...] | None, target: str, classes: Sequence[str] = ()
+) -> list[Event]:
     """The ground truth: the events with the chosen label; else those named like the `target` class; else all, if alike.
 
     Events that are named like another of the model's `classes` are never taken for the target's unasked.
