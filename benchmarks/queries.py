@@ -10,8 +10,8 @@ from matplotlib.figure import Figure
 import earmark
 from benchmarks import peers
 from benchmarks.tables import print_table
-from earmark.explaining.explainers import SurrogateExplainer
 from earmark.explaining.queries import Queries
+from earmark.explaining.searching import built_in_explainer
 from earmark.figures.colours import method_colours
 from earmark.figures.printing import printed
 from earmark.methods.method import DEFAULT, PAPER_SYSTEMS, Method
@@ -34,7 +34,7 @@ def clip_aucs(name: str) -> pd.DataFrame:
         for method in (DEFAULT, *PAPER_SYSTEMS):
             try:
                 sized = Method(method.mask, method.sampling, method.surrogate, budget)
-                importances[method.name] = SurrogateExplainer(sized).run(queries, target).importance
+                importances[method.name] = built_in_explainer(sized).run(queries, target).importance
             except earmark.EarmarkError:  # too few samples: the cell stays empty
                 continue
         for mask in ("noise", "zeros"):

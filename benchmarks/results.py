@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 import earmark
 from benchmarks.tables import print_table
 from earmark.base.folders import data_folder
-from earmark.methods.method import PAPER_SYSTEMS
+from earmark.methods.method import ONSET_EFFECT, PAPER_SYSTEMS
 from earmark.scoring.formatting import CONTROL_NAMES, metric_name
 from earmark.scoring.metrics import FF_METRICS
 from earmark.study.destinations import HIGHER, LOWER, destinations
@@ -23,7 +23,7 @@ def _interval(figures: Iterable[float], digits: int = 3) -> str:
 
 def _auc_rows(studies: dict[str, Rankings]) -> Iterator[list[str]]:
     tables = [rankings.bars("ff_20")["auc"] for rankings in studies.values()]
-    for system in ("Default", *SIX, *CONTROL_NAMES.values()):
+    for system in ("Default", ONSET_EFFECT.name, *SIX, *CONTROL_NAMES.values()):
         cells = (
             _interval(table.loc[system, ["mean", "low", "high"]]) if system in table.index else "" for table in tables
         )
@@ -45,18 +45,13 @@ def _against_best(name: str, rankings: Rankings) -> list[str]:
 
 def _destination_rows(rankings: Rankings, ff: str) -> Iterator[list[str]]:
     study, shares = rankings.study, destinations(rankings, ff)
-    for name in ("Default", *SIX):
+    for name in ("Default", ONSET_EFFECT.name, *SIX):
         more, drops = (
             study.classes_after(study.systems[name], ff) > study.clip_facts["target"],
             rankings.by_system[name][ff],
         )
         means = (f"{drops[clips].mean():.1f}" for clips in (more, ~more))
         yield [name, f"{shares[HIGHER][name]:.0%}", f"{shares[LOWER][name]:.0%}", *means]
-
-
-def _beside_controls(name: str, rankings: Rankings) -> list[str]:
-    summary = Rankings(rankings.study, "zeros").summary("ff_20")[["mean", "low", "high"]]
-    return [name, *(_interval(summary.loc[row], 1) for row in ("Default", *CONTROL_NAMES.values()))]
 
 
 def main() -> None:
@@ -67,20 +62,23 @@ def main() -> None:
         for test, r in tests.items()
     )
     print_table("Accuracy", ["model", "test", "clips", "accuracy"], rows)
-    names = ("drums", "real-drums", "cough", "keyword", "hans", "hans-twin")
+    names = ("drums", "real-drums", "cough", "keyword", "hans", "hans-twin", "known")
     studies = {name: Rankings(earmark.load_study(name)) for name in names}
     print_table(
         "Mean AUC", ["system", *(f"{n} ({len(r.study.clips)})" for n, r in studies.items())], _auc_rows(studies)
     )
     header = ["task", "best of the six", "AUC gain", "ratio of 1 − AUC", "ratio of FF-adapt"]
     print_table("The default against the best", header, (_against_best(name, studies[name]) for name in names[:3]))
-    means = studies["drums"].table(FF_METRICS).map("{:.1f}".format)
-    print_table("Mean FF on Drums", ["system", *map(metric_name, FF_METRICS)], means.itertuples())
+    for name in ("drums", "cough"):
+        means = Rankings(studies[name].study, "zeros").table(FF_METRICS).map("{:.1f}".format)
+        print_table(f"Mean FF on {name}, with zeros", ["system", *map(metric_name, FF_METRICS)], means.itertuples())
+    asked = [f"{rankings.costs['queries']['Default']:.0f}" for rankings in studies.values()]
+    print_table("The default's mean queries", list(studies), [asked])
     header = ["system", "more kicks after top-10", "fewer", "FF-top10 where more", "where not"]
     print_table("Where the probability goes on Drums", header, _destination_rows(studies["drums"], "ff_10"))
-    header = ["task", "Default", "loudness", "random"]
-    print_table("FF-top20 beside its controls", header, (_beside_controls(*study) for study in studies.items()))
-    lengths = studies["drums"].auc_by_length.loc[[0.15, 0.3, 0.45], ["Default", *SIX]].map("{:.2f}".format)
+    lengths = (
+        studies["drums"].auc_by_length.loc[[0.15, 0.3, 0.45], ["Default", ONSET_EFFECT.name, *SIX]].map("{:.2f}".format)
+    )
     print_table("AUC when only each kick's start counts", ["seconds", *lengths], lengths.itertuples())
     pairs = zip(findings(studies["drums"]), findings(studies["real-drums"]), strict=True)
     rows = ([a.claim, a.published, f"**{a.verdict}.** {a.ours}", f"**{b.verdict}.** {b.ours}"] for a, b in pairs)

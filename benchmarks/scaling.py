@@ -24,6 +24,14 @@ def clip_seconds(length: int, folder: Path) -> Work:
     return lambda: earmark.explain(model, audio).trust
 
 
+def long_excerpt(length: int, folder: Path) -> Work:
+    """With a model that costs nothing, and listens to four places."""
+    audio = np.resize(_audio(60), length * 16000)
+    places = (np.array([0.1, 0.4, 0.7, 0.9]) * len(audio)).astype(int)[:, None] + np.arange(4800)
+    model = earmark.Model(lambda batch: 100 * np.abs(batch[:, places]).mean(axis=(1, 2)), 16000, "log-odds")
+    return lambda: earmark.explain(model, audio)
+
+
 def forest_seconds(length: int, folder: Path) -> Work:
     import sklearn.ensemble  # noqa: F401  (loaded before the clock starts)
 
@@ -51,7 +59,8 @@ def label_rows(count: int, folder: Path) -> Work:
 
 
 CASES = [
-    ("clip seconds, default method with its band", clip_seconds, 6, "60× (6× the queries, each 10× as long)"),
+    ("clip seconds, default method with its band", clip_seconds, 6, "each query 10× as long"),
+    ("clip seconds, default method, a free model", long_excerpt, 60, "each query 10× as long"),
     ("clip seconds, RF-noise", forest_seconds, 6, "10×"),
     ("samples, LR-noise", samples, 3000, "10×"),
     ("clips in a study", study_clips, 30, "10×"),

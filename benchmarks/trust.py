@@ -10,8 +10,9 @@ from earmark.methods.surrogates import fit_surrogate
 
 SEEDS = 20
 CASES = [
-    ("drums", "effect", None, 20),
-    ("cough", "effect", None, 10),
+    ("drums", "search", None, 20),
+    ("cough", "search", None, 10),
+    ("drums", "effect", None, 10),
     ("drums", "lr", 1000, 5),
     ("drums", "shap", 1000, 5),
 ]
@@ -30,12 +31,14 @@ def check(name: str, surrogate: str, samples: int | None, clips: int) -> list[ob
         for index, result in enumerate(results):
             others = np.mean([other.importance for other in results[:index] + results[index + 1 :]], axis=0)
             covered.append(np.mean((result.trust.low <= others) & (others <= result.trust.high)))
+            if result.method.searches:  # its queries depend on the scores, so these cannot be shuffled afterwards
+                continue
             assert result.evidence
             shuffled = fit_surrogate(
                 surrogate, replace(result.evidence, scores=rng.permutation(result.evidence.scores))
             )
             chance.append(earmark.auc(replace(result, importance=shuffled.importance), recording.truth("") or []))
-    error = 1.96 * np.std(chance) / np.sqrt(len(chance))
+    shuffled_auc = f"{np.mean(chance):.2f} ± {1.96 * np.std(chance) / np.sqrt(len(chance)):.2f}" if chance else "–"
     method = results[0].method
     return [
         name,
@@ -43,7 +46,7 @@ def check(name: str, surrogate: str, samples: int | None, clips: int) -> list[ob
         samples or "usual",
         clips,
         f"{np.mean(covered):.0%}",
-        f"{np.mean(chance):.2f} ± {error:.2f}",
+        shuffled_auc,
     ]
 
 

@@ -23,7 +23,7 @@ from pages.parts.events_table import edit_events
 from pages.parts.frame import page
 from pages.parts.method_picker import pick_method
 from pages.parts.player import Handlers, player
-from pages.parts.scoreboard import show_scores, show_table, verdict
+from pages.parts.scoreboard import offer_contrast, show_scores, show_table, verdict
 from pages.parts.starring import star_menu
 from pages.parts.text import alert, headline, remark
 
@@ -55,6 +55,7 @@ def show_explanation(choice: Choice, assessment: Assessment, final: bool) -> Non
         remark(f"A first draft, from {result.method.samples} samples." if is_draft else "The scores follow.")
         return
     with controls:
+        offer_contrast(choice, result)
         st.space("stretch")
         star_menu(choice)
         export_overlay([shown], OverlayRequest(choice.view, band=bool(result.evidence), listening=listening))

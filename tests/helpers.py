@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 
 import earmark
-from earmark.explaining.explainers import SurrogateExplainer
+from earmark.explaining.searching import built_in_explainer
 
 RATE, SEGMENT = 16000, 1600
 ROOT = Path(__file__).parents[1]
@@ -77,7 +77,7 @@ def additive(weights):
 
 
 def explain_with(queries, method, target=None, **options):
-    return SurrogateExplainer(method).run(queries, queries.target_index(target), **options)
+    return built_in_explainer(method).run(queries, queries.target_index(target), **options)
 
 
 def write_wav(path, audio, rate=RATE):

@@ -5,6 +5,7 @@ from earmark.base.folders import data_folder
 from earmark.tasks.drums.clips import Sound, majority_clip, with_beep
 from earmark.tasks.drums.folders import counting_clips, write_clips
 from earmark.tasks.drums.synthesizer import synthesize_kit
+from earmark.tasks.known.folder import write_cases
 
 
 def beep_clip(seed: int, index: int) -> Sound:
@@ -15,3 +16,4 @@ def beep_clip(seed: int, index: int) -> Sound:
 if __name__ == "__main__":
     write_clips(data_folder() / "clips" / "drums", "drums", counting_clips(50, seed=0))
     write_clips(data_folder() / "clips" / "hans", "beep", (beep_clip(0, index) for index in range(30)))
+    write_cases(data_folder() / "clips" / "known", seed=0)

@@ -9,6 +9,7 @@ from .base.storage import within_limit as within_limit
 from .explaining.explanation import Explanation as Explanation
 from .explaining.explanation import is_signed as is_signed
 from .explaining.queries import Queries as Queries
+from .explaining.queries import Target as Target
 from .explaining.queries import Watcher as Watcher
 from .explaining.trust import Trust as Trust
 from .export.overlays import OVERLAY_FORMATS as OVERLAY_FORMATS
@@ -38,6 +39,7 @@ from .figures.scene import listened_scene as listened_scene
 from .figures.scene import views_scene as views_scene
 from .methods.masks import MASKS as MASKS
 from .methods.method import DEFAULT as DEFAULT
+from .methods.method import ONSET_EFFECT as ONSET_EFFECT
 from .methods.method import PAPER_BEST as PAPER_BEST
 from .methods.method import PAPER_SYSTEMS as PAPER_SYSTEMS
 from .methods.method import Method as Method

@@ -13,6 +13,7 @@ from earmark.for_pages import (
     Floats,
     Queries,
     Recording,
+    Target,
     Trust,
     UndefinedMetric,
     View,
@@ -41,6 +42,10 @@ class Choice:
         return self.recording.class_to_explain(self.queries, self.view.target)
 
     @property
+    def explained(self) -> Target:
+        return self.queries.contrast(self.target, self.view.rather_than)
+
+    @property
     def plainest_view(self) -> View:
         """Without the settings that only spell out what would be chosen anyway."""
         view, clip = self.view, self.queries.clip
@@ -55,7 +60,7 @@ class Choice:
 
     @property
     def clip_key(self) -> Hashable:
-        return id(self.queries.model), self.queries.clip.digest, self.queries.seed, self.target
+        return id(self.queries.model), self.queries.clip.digest, self.queries.seed, self.explained
 
     @property
     def key(self) -> Hashable:
@@ -92,7 +97,7 @@ def _assessed(choice: Choice, job: jobs.Job, *, drafts: bool) -> Assessment:
         job.draft = Assessment(draft, choice.recording.truth(draft.target_name, draft.classes))
 
     def explained() -> Explanation:
-        return explainer.run(choice.queries, choice.target, job.watch, keep_draft if drafts else None)
+        return explainer.run(choice.queries, choice.explained, job.watch, keep_draft if drafts else None)
 
     result = memory.remembered(("explanation", choice.key), explained, lambda _: choice.nbytes)
     if drafts:

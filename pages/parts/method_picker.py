@@ -8,6 +8,7 @@ import streamlit as st
 from earmark.for_pages import (
     DEFAULT,
     MASKS,
+    ONSET_EFFECT,
     PAPER_SYSTEMS,
     SAMPLINGS,
     SURROGATES,
@@ -26,6 +27,7 @@ from pages.parts.text import plain, remark
 
 PARTS = ("explainer", "mask", "sampling", "surrogate", "samples")
 ONE_CELL = "one percentage and window"
+SEARCH_HELP = "No fit, but a search whose later queries depend on the earlier answers."
 FIRST_CELL = (30.0, 3)
 
 
@@ -41,14 +43,19 @@ def pick_method(
     shows_model = model_first or not isinstance(recording.source, Path)
     with model_place if shows_model else more:
         own, models = f"The task's ({view.task})", list(served.catalog().models)
-        model = link.optional_choice("Model", f"{prefix}model", models, own, resets=[f"{prefix}target"])
+        model = link.optional_choice(
+            "Model", f"{prefix}model", models, own, resets=[f"{prefix}target", f"{prefix}rather_than"]
+        )
     view = view.using(method).changed(seed=seed, model=model)
     recording = served.catalog().for_model(recording, view)
     queries = computing.queries_for(recording, model or view.task, seed)
     with more:
         usual_class = "The predicted class" if recording.true_class is None else "The true class"
         target = link.optional_choice("Class to explain", f"{prefix}target", queries.classes, usual_class)
-    view = view.changed(target=target)
+        other = link.optional_choice("Rather than", f"{prefix}rather_than", queries.classes, "All other classes")
+    if other == queries.classes[recording.class_to_explain(queries, target)] or view.explainer:
+        other = None  # it waits, in sight, for a clip or a method that it applies to
+    view = view.changed(target=target, rather_than=other)
     with method_place:
         _show_tucked_away(view, with_model=not shows_model)
     return Choice(view, recording, queries)
@@ -61,19 +68,21 @@ def _show_tucked_away(view: View, *, with_model: bool) -> None:
         words.insert(0, f"sampling {view.sampling}")
     if view.target:
         words.append(f"class “{view.target}”")
+    if view.rather_than:
+        words.append(f"rather than “{view.rather_than}”")
     remark(f"Also set: {', '.join(words)}." if words else "")
 
 
 def pick_system(prefix: str, current: Method) -> None:
     own = [explainer.method for explainer in served.catalog().explainers.values()]
-    methods = {method.id: method for method in (DEFAULT, *PAPER_SYSTEMS, *own)}
+    methods = {method.id: method for method in (DEFAULT, ONSET_EFFECT, *PAPER_SYSTEMS, *own)}
 
     def to_link(chosen: str | None) -> link.Changes:
         settings = dict.fromkeys(PARTS) | methods[chosen or DEFAULT.id].settings()
         return {f"{prefix}{part}": value for part, value in settings.items()}
 
     shown = current.id if current.id in methods else None
-    help = "Earmark's default, one of the paper's six systems at 3000 samples, or an explainer of your own."
+    help = "Earmark's two methods, the paper's six systems at 3000 samples, and any explainers of your own."
     bound = link.bound(f"{prefix}method", shown, to_link=to_link)
     st.pills("Method", list(methods), format_func=lambda chosen: plain(methods[chosen].name), help=help, **bound)
 
@@ -94,37 +103,40 @@ def _method(prefix: str, usual: Method, more: st.delta_generator.DeltaGenerator)
 
 
 def _sampled_method(prefix: str, usual: Method, more: st.delta_generator.DeltaGenerator) -> Method:
+    helps = {str(DEFAULT.surrogate): SEARCH_HELP} | _helps(SURROGATES)
     sampling, surrogate = _linked_sampling(f"{prefix}sampling"), link.get(f"{prefix}surrogate")
-    if sampling or surrogate in SURROGATES:
-        usual = Method.chosen(None, sampling, surrogate if surrogate in SURROGATES else None)
-    mask = link.choice(st.pills, "Mask", f"{prefix}mask", list(MASKS), usual.mask, help=_help(MASKS))
+    if surrogate == DEFAULT.surrogate:
+        sampling = None
+    if sampling or surrogate in helps:
+        usual = Method.chosen(None, sampling, surrogate if surrogate in helps else None)
+    mask = link.choice(st.pills, "Mask", f"{prefix}mask", list(MASKS), usual.mask, help=_listed(_helps(MASKS)))
     # As on the command line, each surrogate brings its usual sampling, unless the user has chosen another.
     is_usual = usual.sampling == Method.chosen(surrogate=usual.surrogate).sampling
     resets = [f"{prefix}sampling"] if is_usual else []
     surrogate = link.choice(
-        st.pills,
-        "Surrogate",
-        f"{prefix}surrogate",
-        list(SURROGATES),
-        usual.surrogate,
-        resets=resets,
-        help=_help(SURROGATES),
+        st.pills, "Surrogate", f"{prefix}surrogate", list(helps), usual.surrogate, resets=resets, help=_listed(helps)
     )
-    method = Method(mask, sampling or usual.sampling, surrogate)
+    method = Method(mask, usual.sampling, surrogate)
+    link.put(f"{prefix}sampling", method.sampling)
     with more:
-        _pick_sampling(prefix, str(method.sampling))
+        if not method.searches:
+            _pick_sampling(prefix, str(method.sampling))
         samples = link.number("Samples", f"{prefix}samples", 1, limits.SAMPLES, None, placeholder="The usual number")
     return replace(method, samples=samples)
 
 
-def _help(table: dict) -> str:
-    return "\n\n".join(f"**{name}**: {entry.help}" for name, entry in table.items())
+def _helps(table: dict) -> dict[str, str]:
+    return {name: entry.help for name, entry in table.items()}
+
+
+def _listed(helps: dict[str, str]) -> str:
+    return "\n\n".join(f"**{name}**: {text}" for name, text in helps.items())
 
 
 def _linked_sampling(key: str) -> str | None:
     try:
         name = link.get(key)
-        return name if name and find_sampling(name) else None
+        return name if name and name != DEFAULT.sampling and find_sampling(name) else None
     except EarmarkError:
         link.refuse(key, "which was not found here", None)
         return None
@@ -132,13 +144,12 @@ def _linked_sampling(key: str) -> str | None:
 
 def _pick_sampling(prefix: str, sampling: str) -> None:
     key, cell = f"{prefix}sampling", parse_cell(sampling)
-    link.put(key, sampling)
     kind = link.bound(
         key,
         ONE_CELL if cell else sampling,
         to_link=lambda new: {key: cell_name(*FIRST_CELL) if new == ONE_CELL else new},
     )
-    st.selectbox("Sampling", [*SAMPLINGS, ONE_CELL], help=_help(SAMPLINGS), **kind)
+    st.selectbox("Sampling", [*SAMPLINGS, ONE_CELL], help=_listed(_helps(SAMPLINGS)), **kind)
     if cell:
         percent, window = cell
         share = link.bound(f"{prefix}percent", percent, to_link=lambda new: {key: cell_name(round(new, 1), window)})

@@ -10,13 +10,15 @@ from earmark.for_pages import (
     Assessed,
     Assessment,
     Control,
+    Explanation,
     Trust,
     format_metric,
     metric_help,
     metric_name,
 )
+from pages.parts import link
 from pages.parts.computing import Choice
-from pages.parts.text import remark
+from pages.parts.text import plain, remark
 
 CONTROL_HELP = {
     "loudness": "The AUC of plain loudness, which never asks the model. Matching it says little about the model.",
@@ -89,17 +91,42 @@ def _known(shown: list[Assessed], metric: str) -> list[float]:
 
 def verdict(choice: Choice, assessment: Assessment) -> str:
     """One sentence on what the visitor sees."""
-    result, true = assessment.result, choice.recording.true_index(choice.queries)
-    sure = result.probabilities[result.predicted]
-    if result.predicted_name not in result.classes:
-        sure = 1 - sure
-    opening = f"The model says “{result.predicted_name}” with {sure:.1%} probability"
-    if true is not None and result.classes[true] == result.predicted_name:
-        opening += ", which is right"
-    elif true is not None:
-        opening += f" (the true class is “{result.classes[true]}”)"
+    result = assessment.result
+    opening = _models_answer(choice, result)
+    if result.spread:
+        return f"{opening}; its evidence for {result.explained_name} is spread over the whole clip."
     if result.flat:
         return f"{opening}, and {result.method.name} gives every moment the same importance."
     meaning = "orange marks its evidence for" if result.signed else "purple marks what matters for"
+    against = (
+        ", blue its evidence against"
+        if result.signed and -result.importance.min() > 0.3 * result.importance.max()
+        else ""
+    )
     events = ", and green the labelled events" if assessment.truth else ""
-    return f"{opening}; {meaning} “{result.target_name}”{events}."
+    return f"{opening}; {meaning} {result.explained_name}{against}{events}."
+
+
+def _models_answer(choice: Choice, result: Explanation) -> str:
+    if len(result.classes) > 1 and not result.picks_one_class:
+        return f"The model gives “{result.target_name}” a probability of {result.probabilities[result.target]:.1%}"
+    sure, true = result.probabilities[result.predicted], choice.recording.true_index(choice.queries)
+    if result.predicted_name not in result.classes:
+        sure = 1 - sure
+    answer = f"The model says “{result.predicted_name}” with {sure:.1%} probability"
+    if true is None:
+        return answer
+    if result.classes[true] == result.predicted_name:
+        return f"{answer}, which is right"
+    return f"{answer} (the true class is “{result.classes[true]}”)"
+
+
+def offer_contrast(choice: Choice, result: Explanation) -> None:
+    """For a misclassified clip."""
+    true = choice.recording.true_index(choice.queries)
+    if true in (None, result.predicted) or not result.picks_one_class or choice.view.explainer:
+        return
+    said, right = result.predicted_name, result.classes[true or 0]
+    if result.explained != (result.predicted, true):
+        label = plain(f"Why “{said}” and not “{right}”?")
+        st.button(label, on_click=link.change, args=({"target": said, "rather_than": right},))

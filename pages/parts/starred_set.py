@@ -124,6 +124,7 @@ def _show_row(view: View, shelf: Shelf) -> None:
         label_visibility="collapsed",
     )
     target = [f"for “{view.target}”"] if view.target else []
+    target += [f"rather than “{view.rather_than}”"] if view.rather_than else []
     settings = ", ".join([catalog.method_name(view), *target, *view.particulars()])
     st.text(f"{view.task} / {view.clip} · {settings}\n{shelf.rows[view]}".strip(), width="stretch")
     if removed:

@@ -32,8 +32,8 @@ def star_menu(choice: Choice) -> None:
                 st.button("Remove star", on_click=notices.attempt, args=(remove_star, view))
 
 
-def open_button(view: View, key: str) -> None:
-    if st.button("Open in Explore", key=key):
+def open_button(view: View, key: str, label: str = "Open in Explore") -> None:
+    if st.button(label, key=key):
         link.go(
             "explore",
             {**dict.fromkeys(link.OF_THE_TASK), "source": None, "study": link.get("study"), **view.model_dump()},

@@ -24,7 +24,7 @@ from earmark.for_pages import (
 from pages.parts import computing, memory, served
 from pages.parts.player import player
 from pages.parts.starring import open_button
-from pages.parts.text import remark
+from pages.parts.text import plain, remark
 
 MOST_SHOWN = 12
 
@@ -74,7 +74,12 @@ def show_overlays(study: Study, method: Method, table: pd.DataFrame, ff: str) ->
             player(scene, f"example_{place}", compact=True)
             remark(stored["why_no_auc"][clip])
             if view:
-                open_button(view, f"open_example_{place}")
+                with st.container(horizontal=True):
+                    open_button(view, f"open_example_{place}")
+                    said, right = row["predicted_name"], row["target_name"]
+                    if not (row["recognised"] or view.explainer) and said in study.manifest.classes and said != right:
+                        why = view.changed(target=said, rather_than=right)
+                        open_button(why, f"why_{place}", plain(f"Why “{said}” and not “{right}”?"))
     if len(views) < len(clips):
         remark("Sound, spectrograms and Explore need the app to be started with the study's own task, unchanged.")
     if len(table) > MOST_SHOWN:

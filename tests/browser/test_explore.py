@@ -51,7 +51,7 @@ def test_it_shows_what_the_library_computes(app, visit, drums):
     expect(page.locator(".event.marked")).to_have_text(["kick"] * 3)
     for click, options in (
         (None, {}),
-        ("shap", {"mask": "zeros", "surrogate": "shap"}),
+        ("shap", {"mask": "soft", "surrogate": "shap"}),
         ("LR-zeros", {"mask": "zeros", "surrogate": "lr"}),
         ("noise", {"surrogate": "lr"}),
     ):
@@ -118,7 +118,7 @@ def test_listening_to_the_top_and_the_rest(app, visit):
     press(page, "Only the top")
     top = heard(page)
     press(page, "All but the top")
-    np.testing.assert_array_equal(top + heard(page), earmark.load_audio(DRUM_CLIP))
+    assert 0 < np.mean(top + heard(page) != earmark.load_audio(DRUM_CLIP)) < 0.06  # all but the fades
     assert 0.1 < np.mean(top != 0) < 0.22
 
 
@@ -253,7 +253,7 @@ def test_the_microphone(app, visit):
 
 
 def test_a_slow_model_draws_early_stops_and_loses_no_queries(visit, browser, tmp_path):
-    task, asked = logging_task(tmp_path, delay=0.05)
+    task, asked = logging_task(tmp_path, delay=0.15)
     with serving(tmp_path, "--task", task) as server:
         page = visit(server.url("examples?tab=starred"))
         page.get_by_role("link", name="Explore").click()
@@ -267,4 +267,4 @@ def test_a_slow_model_draws_early_stops_and_loses_no_queries(visit, browser, tmp
         go(page, "Grid")
         go(page, "Explore")
         expect(metric(page, "AUC")).to_have_text("1.000")
-    assert len(asked()) == len(set(asked())) > 100
+    assert len(asked()) == len(set(asked())) > 30

@@ -18,7 +18,7 @@ def start(page):
 
 
 def test_stop_kill_resume_and_remove(visit, tmp_path):
-    with serving(tmp_path / "home", "--task", write_task(tmp_path / "task", "abcdefgh", delay=0.004)) as server:
+    with serving(tmp_path / "home", "--task", write_task(tmp_path / "task", "abcdefgh", delay=0.008)) as server:
         page = visit(server.url("rankings"))
         start(page)
         expect(page.get_by_text(re.compile(r"[1-7] of 8 clips"))).to_be_visible()

@@ -59,7 +59,7 @@ def test_naming_one_unnamed_event_keeps_the_others_and_the_table_keeps_its_place
 
 
 def test_marks_made_during_a_draft_all_stay_and_outlast_new_labels(visit, tmp_path):
-    with serving(tmp_path, "--task", write_task(tmp_path / "task", "a", delay=0.03)) as server:
+    with serving(tmp_path, "--task", write_task(tmp_path / "task", "a", delay=0.15)) as server:
         page = visit(server.url("explore?source=own"))
         page.locator("input[type=file]").first.set_input_files(tmp_path / "task/audio/a.wav")
         expect(page.get_by_text("A first draft")).to_be_visible()
@@ -175,3 +175,14 @@ def test_short_events_and_the_likeliest_class_have_legible_names(app, visit):
     page.goto(app.url("explore?task=drums"))
     expect(page.locator(".st-key-classes .ytick").filter(has_text="3 kicks")).to_be_visible()
     expect(page.locator(".st-key-classes .bartext").filter(has_text="99.6%")).to_be_visible()
+
+
+def test_a_misclassified_example_offers_why_this_and_not_that(app, visit):
+    page = visit(app.url("examples?study=hans-twin&show=misclassified&system=Default"))
+    press(page, "Why “mostly snares” and not “mostly toms”?")
+    expect(page.locator(".heading")).to_contain_text("for “mostly snares” rather than “mostly toms”")
+    page.goto(re.sub(r"&(target|rather_than)=[^&]*", "", page.url))
+    settle(page)
+    expect(page.locator(".heading")).to_have_text("Default, for “mostly toms”")
+    press(page, "Why “mostly snares” and not “mostly toms”?")
+    expect(page.locator(".headline")).to_contain_text("“mostly snares” rather than “mostly toms”")

@@ -9,7 +9,7 @@ import pytest
 import earmark
 from earmark.explaining import drafts
 from earmark.explaining.queries import Queries
-from earmark.methods.method import DEFAULT, Method
+from earmark.methods.method import DEFAULT, ONSET_EFFECT, Method
 from earmark.reading.clip import Clip
 from tests.helpers import DRUM_CLIP, RATE, additive, explain_with, game, kept, noise
 
@@ -86,10 +86,11 @@ def test_targets_by_name_index_or_prediction(drums):
 def test_naming_a_part_of_the_paper_gives_the_papers_system():
     assert Method.chosen() == DEFAULT
     assert Method.chosen(surrogate="lr") == Method("noise", "pooled", "lr")
-    assert Method.chosen(mask="noise") == Method("noise", "onsets", "effect")
+    assert Method.chosen(mask="noise") == Method("noise", "adaptive", "search")
+    assert Method.chosen(surrogate="effect") == Method.chosen(sampling="onsets") == ONSET_EFFECT
 
 
-@pytest.mark.parametrize("surrogate", ["effect", "lr", "shap", "rf"])
+@pytest.mark.parametrize("surrogate", ["search", "effect", "lr", "shap", "rf"])
 def test_a_flat_explanation_is_called_that_and_not_ranked(surrogate):
     deaf = game(lambda flags: np.full(len(flags), 0.3))
     result = earmark.explain(deaf, noise(2), surrogate=surrogate, samples=300)
@@ -136,10 +137,10 @@ def test_drafts_equal_a_smaller_explanation_and_a_stop_loses_nothing(monkeypatch
             raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):
-        explain_with(queries, DEFAULT, watch=stop_at_half, on_draft=shown.append)
-    smaller = earmark.explain(MODEL, noise(2), samples=shown[-1].method.samples)
+        explain_with(queries, ONSET_EFFECT, watch=stop_at_half, on_draft=shown.append)
+    smaller = earmark.explain(MODEL, noise(2), surrogate="effect", samples=shown[-1].method.samples)
     np.testing.assert_array_equal(shown[-1].importance, smaller.importance)
-    whole = explain_with(queries, DEFAULT)
+    whole = explain_with(queries, ONSET_EFFECT)
     assert queries.asked == len({row.tobytes() for row in whole.evidence.patterns if not row.all()})
 
 

@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 
 import earmark
 from earmark.explaining import answers
-from earmark.explaining.explainers import SurrogateExplainer
 from earmark.explaining.queries import Queries
+from earmark.explaining.searching import built_in_explainer
 from earmark.reading.clip import Clip
 from earmark.study.plan import make_plan
 from earmark.study.rows import ClipRows
@@ -111,7 +111,7 @@ def test_many_classes_cost_no_more_queries_than_two(monkeypatch):
         queries = Queries(model, Clip.heard_by(model, AUDIO), batch_size=50)
         rows = ClipRows(queries, Recording("a", "a.wav"))
         for method in make_plan(samples=400, surrogates=["lr", "shap"]).methods:
-            rows.method_row(SurrogateExplainer(method), ["zeros"])
+            rows.method_row(built_in_explainer(method), ["zeros"])
         return queries.asked, queries.nbytes
 
     (few, _), (many, memory) = asked(2), asked(527)

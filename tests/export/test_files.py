@@ -151,4 +151,4 @@ def test_the_rankings_table_holds_the_studys_means(tmp_path):
     earmark.export_rankings("drums", tmp_path / "a.csv")
     table, scores = pd.read_csv(tmp_path / "a.csv", index_col="system"), earmark.load_study("drums").scores
     assert table.loc["Default", "AUC low"] < table.loc["Default", "AUC"] < table.loc["Default", "AUC high"]
-    assert table.loc["Default", "AUC"] == pytest.approx(scores.query("surrogate == 'effect'")["auc"].mean())
+    assert table.loc["Default", "AUC"] == pytest.approx(scores.query("surrogate == 'search'")["auc"].mean())

@@ -9,7 +9,7 @@ from earmark.reading.clip import Clip
 from tests.helpers import RATE, SEGMENT, noise
 
 
-@pytest.mark.parametrize("mask", MASKS)
+@pytest.mark.parametrize("mask", ["zeros", "noise"])
 @pytest.mark.parametrize("seconds", [2, 2.03])
 def test_exactly_the_hidden_samples_change(mask, seconds):
     clip = Clip(noise(seconds), RATE, SEGMENT)

@@ -102,8 +102,9 @@ def test_a_model_with_no_score_for_silence_leaves_one_gap_in_the_curve():
 
 
 def test_top_and_rest_add_up_to_the_original():
-    top, rest = (top_audio(RESULT, 0.2, keep=keep) for keep in (True, False))
-    np.testing.assert_array_equal(top + rest, AUDIO)
+    top, rest = (top_audio(Queries(MODEL, RESULT.clip), RESULT, 0.2, keep=keep) for keep in (True, False))
+    apart = np.flatnonzero(top + rest != AUDIO)  # only by the fades where they meet
+    assert apart.min() >= 16 * 1600 - 480 and apart.max() < 16 * 1600 + 80
     assert np.flatnonzero(kept(top[None])[0]).tolist() == [16, 17, 18, 19]
 
 
@@ -111,9 +112,9 @@ def test_hiding_one_kick_lowers_the_count_by_one(drums, drum_task):
     outcomes = []
     for recording in map(drum_task.recording, drum_task.clips):
         queries = Queries(drums, Clip.heard_by(drums, earmark.load_audio(recording.source)))
-        altered = np.stack([what_if_audio(queries, "zeros", [kick]) for kick in recording.truth("")])
+        altered = np.stack([what_if_audio(queries, "soft", [kick]) for kick in recording.truth("")])
         outcomes += list(drums(altered).argmax(axis=1) == recording.true_class - 1)
-    assert np.mean(outcomes) > 0.95
+    assert sum(outcomes) >= 149
 
 
 def test_agreement_of_equal_and_opposite_explanations():

@@ -2,8 +2,9 @@ import numpy as np
 import pytest
 
 import earmark
-from earmark.explaining.explainers import SurrogateExplainer
 from earmark.explaining.queries import Queries
+from earmark.explaining.searching import built_in_explainer
+from earmark.methods.method import ONSET_EFFECT
 from earmark.study.manifest import recording_digest
 from earmark.study.plan import make_plan
 from earmark.study.rows import ClipRows
@@ -12,7 +13,7 @@ from tests.helpers import ROOT
 
 def test_the_drums_study_is_whole():
     study = earmark.load_study("drums")
-    assert study.scores.groupby("clip").size().tolist() == [61] * 50
+    assert study.scores.groupby("clip").size().tolist() == [62] * 50
     assert set(study.scores["samples"]) == {3000, 295} and not study.failed
 
 
@@ -29,8 +30,8 @@ def test_bundled_rows_can_be_recomputed(name, clip, sampling):
     )
     plan = make_plan(samplings=[sampling])
     rows = ClipRows(Queries(model, recording.clip(model)), recording)
-    for method in plan.methods:
-        row = rows.method_row(SurrogateExplainer(method), [])
+    for method in (*plan.methods, ONSET_EFFECT):
+        row = rows.method_row(built_in_explainer(method), [])
         stored = study.details(method, ["importance", "auc", "ff_20"]).loc[recording.name]
         # Another processor rounds scores differently, and a forest then breaks a few ties differently.
         forest = method.surrogate == "rf"
@@ -41,6 +42,6 @@ def test_bundled_rows_can_be_recomputed(name, clip, sampling):
 
 def test_format_1_opens():
     study = earmark.load_study(ROOT / "tests/fixtures/study-format-1")
-    assert study.clips == ["a", "b"] and list(study.systems) == ["LR-noise", "LR-zeros", "Default"]
-    assert study.metrics(study.systems["Default"], "noise")["auc"].tolist() == [1, 1]
+    assert study.clips == ["a", "b"] and list(study.systems) == ["LR-noise", "LR-zeros", "Onset-effect"]
+    assert study.metrics(study.systems["Onset-effect"], "noise")["auc"].tolist() == [1, 1]
     assert study.ff_curves(study.systems["LR-zeros"]).shape == (2, 101)

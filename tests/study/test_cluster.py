@@ -55,7 +55,7 @@ def test_a_cluster_gives_the_same_result_with_a_worker_killed(tmp_path):
 
 
 def test_a_lost_scheduler_is_one_line_and_keeps_finished_clips(tmp_path):
-    task, out = write_task(tmp_path / "task", "abcdefgh", delay=0.004), tmp_path / "out"
+    task, out = write_task(tmp_path / "task", "abcdefgh", delay=0.008), tmp_path / "out"
     with local_cluster(1) as (address, processes):
         arguments = command("study", task, "--out", out, "--no-paper", "--scheduler", address)
         study = subprocess.Popen(arguments, stderr=subprocess.PIPE, text=True)

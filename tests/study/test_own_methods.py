@@ -52,11 +52,12 @@ def test_explainers_of_every_kind_are_ranked_and_the_study_opens_without_them(ta
 
 def test_a_method_is_added_without_running_the_others_and_new_code_is_a_new_method(task_file, tmp_path):
     queries, file, out = logged(task_file), write_explainers(task_file.parent), tmp_path / "out"
-    options = {"paper": False, "jobs": 1, "explainers": [f"{file}:mine"]}
-    before = earmark.run_study(task_file, out, paper=False, jobs=1).scores
+    options = {"paper": False, "default": False, "jobs": 1, "explainers": [f"{file}:mine"]}
+    grid = {"masks": ["zeros"], "samplings": ["pooled"], "surrogates": ["lr"], "samples": 500, "default": False}
+    before = earmark.run_study(task_file, out, jobs=1, **grid).scores
     first_run = queries()
     study = earmark.run_study(task_file, out, **options)
-    assert queries() < first_run / 4
+    assert queries() < first_run / 10
     pd.testing.assert_frame_equal(study.scores.iloc[:3], before, check_dtype=False)
     original = file.read_text()
     file.write_text(original.replace("audio**2", "-(audio**2)"))
@@ -73,7 +74,7 @@ def test_an_added_mask_is_no_common_one(task_file, tmp_path):
     earmark.run_study(task_file, tmp_path / "out", paper=False, jobs=1)
     options = {"masks": ["noise"], "samplings": ["pooled"], "surrogates": ["lr"], "samples": 100, "jobs": 1}
     study = earmark.run_study(task_file, tmp_path / "out", **options)
-    assert list(study.systems) == ["Default", "LR-noise"] and study.masks == ["zeros"]
+    assert list(study.systems) == ["Default", "LR-noise"] and study.masks == ["soft"]
     assert Rankings(study).summary("ff_20")["clips"].tolist() == [3] * 6
 
 
@@ -131,7 +132,9 @@ def test_a_format_1_study_grows_into_format_2_and_keeps_its_rows(tmp_path):
     digest = earmark.load_task(task).model.load().digest
     manifest = old.folder.manifest_path  # the fixture's model had the same function, in a file of other bytes
     manifest.write_text(manifest.read_text().replace(old.manifest.model_digest, digest))
-    study = earmark.run_study(task, tmp_path / "out", paper=False, explainers=[f"{write_explainers(tmp_path)}:mine"])
+    study = earmark.run_study(
+        task, tmp_path / "out", paper=False, default=False, explainers=[f"{write_explainers(tmp_path)}:mine"]
+    )
     after = pd.read_parquet(study.folder.details)
     pd.testing.assert_frame_equal(after.loc[after["method"] != "mine", list(before)], before, check_dtype=False)
     assert study.manifest.format == 2 and len(Rankings(study).summary("ff_20")) == 4 + 4

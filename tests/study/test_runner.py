@@ -32,7 +32,7 @@ def slow(tmp_path_factory):
     """A slow task, and what an undisturbed serial study of it gives."""
     folder = tmp_path_factory.mktemp("slow")
     earmark.run_study(write_task(folder, NAMES), folder / "out", paper=False, jobs=1)
-    return write_task(folder, NAMES, delay=0.002), details(folder / "out")
+    return write_task(folder, NAMES, delay=0.004), details(folder / "out")
 
 
 def test_rows_equal_explaining_each_clip_alone(task_file, tmp_path):

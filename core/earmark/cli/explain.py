@@ -17,6 +17,7 @@ def explain(
     audio: Annotated[Path, Argument(help="A recording in any common format.")],
     model: options.ModelName,
     target: options.Target = None,
+    rather_than: options.RatherThan = None,
     labels: options.LabelFile = None,
     label: options.Label = None,
     tier: options.Tier = None,
@@ -84,7 +85,7 @@ def explain(
         queries = Queries(loaded, recording.clip(loaded), seed=seed)
         explained = recording.class_to_explain(queries, target)
         recording.truth(queries.classes[explained], queries.classes)  # any question about it comes before the work
-        assessment = recording.assess(queries, chosen.run(queries, explained, advance))
+        assessment = recording.assess(queries, chosen.run(queries, queries.contrast(explained, rather_than), advance))
         found = result_json(recording, assessment, assessment.controls(queries), trust=trust)
     if plot:
         command = shlex.join(["earmark", *map(shareable_argument, sys.argv[1:])])

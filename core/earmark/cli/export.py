@@ -23,6 +23,7 @@ def overlay(
     task: options.TaskFiles = None,
     model: Annotated[str | None, Option(help="Use a bundled model, or another task's.")] = None,
     target: options.Target = None,
+    rather_than: options.RatherThan = None,
     explainer: options.Explainer = None,
     mask: options.Mask = None,
     sampling: options.Sampling = None,
@@ -74,7 +75,7 @@ def overlay(
         raise EarmarkError(f"Unknown sound {listen!r}. Choose from {listing(SOUNDS)}.")
     method = {"explainer": explainer, "mask": mask, "sampling": sampling, "surrogate": surrogate, "samples": samples}
     request = OverlayRequest(
-        viewed(model=model, target=target, seed=seed, **method),
+        viewed(model=model, target=target, rather_than=rather_than, seed=seed, **method),
         viewed(**dict(parse_qsl(versus, keep_blank_values=True))) if versus else None,
         all_six,
         trust,

@@ -22,9 +22,10 @@ Explainers = Annotated[
     list[str] | None, Option("--explainer", help="An explainer of your own, as FILE.py:NAME. May be repeated.")
 ]
 Target = Annotated[str | None, Option(help="The class to explain, by name or index.")]
+RatherThan = Annotated[str | None, Option(help="Explain why the model prefers the target to this class.")]
 LabelFile = Annotated[Path | None, Option("--labels", help="Ground-truth events, in any supported format.")]
 Label = Annotated[str | None, Option(help="Which events are the ground truth.")]
-Mask = Annotated[str | None, Option(help="What hides a segment, such as zeros or noise.")]
+Mask = Annotated[str | None, Option(help="What hides a segment, such as soft, background, zeros or noise.")]
 Sampling = Annotated[str | None, Option(help="Such as onsets, pooled, or a percentage and window like p20w3.")]
 Surrogate = Annotated[str | None, Option(help="Such as effect, lr, shap, rf or tree-shap.")]
 Samples = Annotated[int | None, Option(help="Masked copies to ask about. [default: set by the sampling]")]

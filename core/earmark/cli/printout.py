@@ -21,6 +21,8 @@ def result_json(
         "edges": result.clip.edges.tolist(),
         "target": result.target,
         "target_name": result.target_name,
+        "rather_than": result.rather_than,
+        "spread": result.spread,
         "predicted": result.predicted,
         "probability": float(result.probabilities[result.target]),
         "auc": assessment.values["auc"],
@@ -63,10 +65,10 @@ def _add_trust(found: dict[str, Any], assessment: Assessment) -> None:
 
 def result_text(recording: Recording, assessment: Assessment, found: dict[str, Any]) -> str:
     result, edges = assessment.result, assessment.result.clip.edges
-    method = result.method.name + (f", {result.method.samples} samples" if result.method.samples else "")
+    method = result.method.name + (f", {len(result.evidence.scores)} samples" if result.evidence else "")
     lines = [
         f"{recording.name}: the model says “{result.predicted_name}”.",
-        f"Explained “{result.target_name}” (probability {found['probability']:.3f}) with {method}.",
+        f"Explained {result.explained_name} (probability {found['probability']:.3f}) with {method}.",
     ]
     if not result.flat:
         lines.append("Most important segments:")

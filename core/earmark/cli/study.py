@@ -16,7 +16,7 @@ def study(
     out: Annotated[Path, Option(help="The study's folder. A second run resumes it.")],
     explainer: options.Explainers = None,
     clips: Annotated[int | None, Option(help="Only the first N clips.")] = None,
-    samples: Annotated[int, Option(help="For the paper's grid; the default method keeps its own budget.")] = 3000,
+    samples: Annotated[int | None, Option(help="For the paper's grid, not the default method. [default: 3000]")] = None,
     jobs: Annotated[int | None, Option(help="Worker processes. [default: all cores]")] = None,
     mask: Annotated[list[str] | None, Option(help="Only this mask of the grid. May be repeated.")] = None,
     sampling: Annotated[list[str] | None, Option(help="Only this sampling, such as pooled or p20w3. Likewise.")] = None,

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from earmark.base.arrays import Flags
 from earmark.explaining.drafts import with_drafts
 from earmark.explaining.explanation import Explanation
-from earmark.explaining.queries import Queries, Watcher, pattern_keys
+from earmark.explaining.queries import Queries, Target, Watcher, pattern_keys
 from earmark.methods.evidence import Evidence
 from earmark.methods.method import Method
 from earmark.methods.samplings import find_sampling
@@ -32,11 +32,17 @@ class BaseExplainer(ABC):
 
     @abstractmethod
     def run(
-        self, queries: Queries, target: int, watch: Watcher | None = None, on_draft: OnDraft | None = None
+        self, queries: Queries, target: Target, watch: Watcher | None = None, on_draft: OnDraft | None = None
     ) -> Explanation: ...
 
-    @abstractmethod
-    def run_with_cost(self, queries: Queries, target: int) -> tuple[Explanation, Cost]: ...
+    def run_with_cost(self, queries: Queries, target: Target) -> tuple[Explanation, Cost]:
+        """Queries that an earlier method has paid for are charged at the clip's mean time for a query."""
+        began, asking_before = time.perf_counter(), queries.seconds_asking
+        result = self.run(queries, target)
+        own_seconds = time.perf_counter() - began - (queries.seconds_asking - asking_before)
+        assert result.evidence
+        count = len(set(pattern_keys("", result.evidence.with_unmasked()[0])))
+        return result, Cost(count, own_seconds + count * queries.seconds_asking / max(queries.asked, 1))
 
 
 class SurrogateExplainer(BaseExplainer):
@@ -46,7 +52,7 @@ class SurrogateExplainer(BaseExplainer):
         self.method = replace(method, signed=SURROGATES[self.surrogate].signed)
 
     def run(
-        self, queries: Queries, target: int, watch: Watcher | None = None, on_draft: OnDraft | None = None
+        self, queries: Queries, target: Target, watch: Watcher | None = None, on_draft: OnDraft | None = None
     ) -> Explanation:
         clip = queries.clip
         patterns = find_sampling(self.sampling).draw(clip, self.method.samples_for(clip), queries.seed)
@@ -55,18 +61,9 @@ class SurrogateExplainer(BaseExplainer):
             watch = with_drafts(watch, lambda answered: on_draft(self._fitted(queries, target, patterns[:answered])))
         return self._fitted(queries, target, patterns, watch)
 
-    def _fitted(self, queries: Queries, target: int, patterns: Flags, watch: Watcher | None = None) -> Explanation:
+    def _fitted(self, queries: Queries, target: Target, patterns: Flags, watch: Watcher | None = None) -> Explanation:
         scores = queries.scores(self.method.mask, patterns, target, watch)
-        evidence = Evidence(patterns, scores, float(queries.unmasked[target]), queries.seed)
+        evidence = Evidence(patterns, scores, queries.unmasked_score(target), queries.seed)
         importance = fit_surrogate(self.surrogate, evidence).importance
         method = replace(self.method, samples=len(patterns))
         return Explanation.of(queries, method, target, importance, evidence=evidence)
-
-    def run_with_cost(self, queries: Queries, target: int) -> tuple[Explanation, Cost]:
-        """Queries that an earlier method has paid for are charged at the clip's mean time for a query."""
-        began, asking_before = time.perf_counter(), queries.seconds_asking
-        result = self.run(queries, target)
-        own_seconds = time.perf_counter() - began - (queries.seconds_asking - asking_before)
-        assert result.evidence
-        count = len(set(pattern_keys("", result.evidence.with_unmasked()[0])))
-        return result, Cost(count, own_seconds + count * queries.seconds_asking / max(queries.asked, 1))

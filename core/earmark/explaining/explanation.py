@@ -1,5 +1,6 @@
 """The result of explaining one clip."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
@@ -8,8 +9,8 @@ import numpy as np
 
 from earmark.base import notebooks
 from earmark.base.arrays import Floats, Integers, random_stream, sigmoid
-from earmark.base.errors import EarmarkError, UndefinedMetric
-from earmark.explaining.queries import NO_CLASS, Queries, Watcher, leading_classes
+from earmark.base.errors import EarmarkError, UndefinedMetric, listing
+from earmark.explaining.queries import NO_CLASS, Queries, Target, Watcher, leading_classes
 from earmark.explaining.trust import Trust, measure_trust
 from earmark.methods.evidence import Evidence
 from earmark.methods.method import Method
@@ -18,6 +19,8 @@ from earmark.models.outputs import CLIPPED_LOG_ODDS, EPSILON
 from earmark.reading.clip import Clip
 
 FLAT = "The explanation is flat: it gives all segments the same importance, so they cannot be ranked."
+SPREAD = "The evidence is spread over the whole clip: no moment matters much more than the others."
+FEWEST_FOR_SPREAD = 8
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,6 +43,8 @@ class Explanation:
         The model's class names.
     log_odds : ndarray, shape (classes,)
         The model's answer for the whole clip.
+    rather_than : int or None
+        The class that the target is set against, if any.
     seed : int
         It also breaks ties in the ranking.
     evidence : Evidence or None
@@ -60,20 +65,25 @@ class Explanation:
     log_odds: Floats = field(repr=False)
     seed: int = 0
     evidence: Evidence | None = field(default=None, repr=False)
+    rather_than: int | None = None
+    remarks: tuple[str, ...] = field(default=(), repr=False)  # the explainer's own
+    own_trust: Callable[[], Trust] | None = field(default=None, repr=False)  # for an explainer with no surrogate
     picks_one_class: bool = field(default=True, repr=False)
     looks_like_probabilities: bool = field(default=False, repr=False)
 
     @classmethod
-    def of(cls, queries: Queries, method: Method, target: int, importance: Floats, **more: Any) -> "Explanation":
+    def of(cls, queries: Queries, method: Method, target: Target, importance: Floats, **more: Any) -> "Explanation":
         """Make the result of an explainer that has used `queries`."""
+        first, other = target if isinstance(target, tuple) else (target, None)
         return cls(
             importance,
             queries.clip,
             method,
-            target,
+            first,
             queries.classes,
             queries.unmasked,
             queries.seed,
+            rather_than=other,
             picks_one_class=queries.model.picks_one_class,
             looks_like_probabilities=queries.model.looks_like_probabilities,
             **more,
@@ -83,6 +93,24 @@ class Explanation:
     def target_name(self) -> str:
         """The explained class's name."""
         return self.classes[self.target]
+
+    @property
+    def explained(self) -> Target:
+        """The target's index, or the pair of it and `rather_than`."""
+        return self.target if self.rather_than is None else (self.target, self.rather_than)
+
+    @property
+    def explained_name(self) -> str:
+        """The same in words, in quotation marks."""
+        other = "" if self.rather_than is None else f" rather than “{self.classes[self.rather_than]}”"
+        return f"“{self.target_name}”{other}"
+
+    @property
+    def spread(self) -> bool:
+        """Whether the evidence lies all over the clip: the top half of the segments has under two thirds of it."""
+        size = np.sort(np.abs(self.importance))
+        is_even = size[len(size) // 2 :].mean() < 4 / 3 * size.mean()
+        return bool(self.method.searches and len(size) >= FEWEST_FOR_SPREAD and is_even)
 
     @property
     def predicted(self) -> int:
@@ -126,8 +154,8 @@ class Explanation:
     @property
     def notes(self) -> list[str]:
         """What a reader must know about this result, in sentences."""
-        notes = [FLAT] if self.flat else []
-        notes += self.clip.notes
+        notes = [SPREAD] if self.spread else [FLAT] * self.flat
+        notes += [*self.remarks, *self.clip.notes]
         if self.clip.unheard_seconds:
             notes.append(
                 f"The model hears only {self.clip.start:g} to {self.clip.end:.2f} s. "
@@ -152,6 +180,8 @@ class Explanation:
 
     def measure_trust(self, watch: Watcher | None = None) -> Trust:
         """Compute `trust`, calling `watch` with (steps done, steps in all)."""
+        if self.own_trust:
+            return self.own_trust()
         if self.evidence is None:
             raise UndefinedMetric(f"{self.method.name} gives no samples, so it has no band or stability.")
         return measure_trust(str(self.method.surrogate), self.evidence, self.importance, watch)
@@ -180,10 +210,11 @@ class Explanation:
         """
         if self.evidence is None:
             raise EarmarkError(f"{self.method.name} gives no samples, so there is nothing to refit.")
-        method = replace(self.method, surrogate=surrogate)
-        method.check()
-        method = replace(method, signed=SURROGATES[surrogate].signed)
-        return replace(self, method=method, importance=fit_surrogate(surrogate, self.evidence).importance)
+        if surrogate not in SURROGATES:
+            raise EarmarkError(f"Unknown surrogate {surrogate!r}. Choose from {listing(SURROGATES)}.")
+        method = replace(self.method, surrogate=surrogate, signed=SURROGATES[surrogate].signed)
+        importance = fit_surrogate(surrogate, self.evidence).importance
+        return replace(self, method=method, importance=importance, own_trust=None)
 
     def _repr_png_(self) -> bytes:
         return notebooks.PICTURES["Explanation"](self)

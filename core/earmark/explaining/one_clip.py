@@ -3,10 +3,12 @@
 from typing import Any
 
 from earmark.base.errors import EarmarkError
-from earmark.explaining.explainers import BaseExplainer, SurrogateExplainer
+from earmark.explaining.explainers import BaseExplainer
 from earmark.explaining.explanation import Explanation
 from earmark.explaining.own_explainer import ExplainerLike, as_explainer
 from earmark.explaining.queries import Queries, Watcher
+from earmark.explaining.recent import shared_queries
+from earmark.explaining.searching import built_in_explainer
 from earmark.methods.method import Method
 from earmark.models.model import Model
 from earmark.reading.clip import SEGMENT_SECONDS, Clip
@@ -17,6 +19,7 @@ def explain(
     audio: Any,
     *,
     target: int | str | None = None,
+    rather_than: int | str | None = None,
     explainer: ExplainerLike | None = None,
     mask: str | None = None,
     sampling: str | None = None,
@@ -31,8 +34,9 @@ def explain(
     """Find when in a clip the model found its evidence for a class.
 
     Earmark hides parts of the clip, asks the model about each copy, and works out how much each segment matters. With
-    no `sampling`, `surrogate` or `explainer` it uses the default method, which asks at most 300 queries for a clip of
-    up to 10 s. Naming a part of one of the paper's methods fills in the rest from RF-noise, pooled, at 3000 samples.
+    no `sampling`, `surrogate` or `explainer` it uses the default method, a search that asks about 100 queries for a
+    clip of up to 10 s, and at most 300. Naming a part of one of the paper's methods fills in the rest from RF-noise,
+    pooled, at 3000 samples. Calls in a row for other classes of the same clip share their queries.
 
     Parameters
     ----------
@@ -42,16 +46,19 @@ def explain(
         Mono, at the model's rate, with full scale at ±1, as `load_audio` gives it. Or an (array, rate) pair.
     target : int or str, optional
         The class to explain, by index or name. By default, the predicted class.
+    rather_than : int or str, optional
+        Another class. The explanation then shows why the model prefers `target` to it.
     explainer : callable, str or Explainer, optional
         A method of your own: a function ``(model, audio, target)``, or "FILE.py:NAME". See `Explainer`.
     mask : str, optional
-        What is written over a hidden segment: "zeros" or "noise". With `explainer`, only FF uses it.
+        What is written over a hidden segment: "soft", "background", "zeros" or "noise". With `explainer`, only FF
+        uses it.
     sampling : str, optional
         Which segments each query hides: "onsets", "pooled", or a percentage and window such as "p20w3".
     surrogate : str, optional
         The fit from patterns to scores: "effect", "lr", "shap", "rf" or "tree-shap".
     samples : int, optional
-        The number of masked copies. By default, the sampling's usual number.
+        The number of masked copies; for the default method, the most. By default, the sampling's usual number.
     seed : int
         The same seed gives the same result.
     segment : float
@@ -90,14 +97,15 @@ def explain(
     """
     chosen = choose_explainer(explainer, mask, sampling, surrogate, samples)
     queries = Queries(model, heard_clip(model, audio, segment, start), seed=seed, batch_size=batch_size)
-    return chosen.run(queries, queries.target_index(target), progress)
+    explained = queries.contrast(queries.target_index(target), rather_than)
+    return chosen.run(shared_queries(queries, explained), explained, progress)
 
 
 def choose_explainer(
     explainer: ExplainerLike | None, mask: str | None, sampling: str | None, surrogate: str | None, samples: int | None
 ) -> BaseExplainer:
     if explainer is None:
-        return SurrogateExplainer(Method.chosen(mask, sampling, surrogate, samples))
+        return built_in_explainer(Method.chosen(mask, sampling, surrogate, samples))
     if (sampling, surrogate, samples) != (None, None, None):
         raise EarmarkError("An explainer of your own has no sampling, surrogate or number of samples. Leave them out.")
     return as_explainer(explainer).with_mask(mask)

@@ -16,14 +16,16 @@ from earmark.base.errors import EarmarkError
 from earmark.base.user_code import UserFile, python_target
 from earmark.explaining.explainers import BaseExplainer, Cost, OnDraft
 from earmark.explaining.explanation import Explanation
-from earmark.explaining.queries import Queries, Watcher
-from earmark.methods.method import DEFAULT, Method, check_mask
+from earmark.explaining.queries import Queries, Target, Watcher
+from earmark.methods.method import DEFAULT, ONSET_EFFECT, Method, check_mask
 from earmark.models.model import Model
 
 ExplainerFunction = Callable[[Model, Waveform, int], Any]
 USUAL_MASK = "zeros"
 # Names that tables already use for Earmark's methods and controls.
-TAKEN_NAMES = re.compile(rf"{DEFAULT.name}|(RF|LR|SHAP|TREE-SHAP|EFFECT)-(zeros|noise).*|.*\(control\)")
+TAKEN_NAMES = re.compile(
+    rf"{DEFAULT.name}|{ONSET_EFFECT.name}|(Search|RF|LR|SHAP|TREE-SHAP|EFFECT)-(zeros|noise).*|.*\(control\)"
+)
 
 
 class Explainer(BaseExplainer):
@@ -87,21 +89,23 @@ class Explainer(BaseExplainer):
         return changed
 
     def run(
-        self, queries: Queries, target: int, watch: Watcher | None = None, on_draft: OnDraft | None = None
+        self, queries: Queries, target: Target, watch: Watcher | None = None, on_draft: OnDraft | None = None
     ) -> Explanation:
         """Explain the clip of `queries`. `explain` is the way to call this."""
         # Its progress is unknown, but the watcher may still stop it.
         return self._run(queries, target, lambda count: watch and watch(0, 1))
 
-    def run_with_cost(self, queries: Queries, target: int) -> tuple[Explanation, Cost]:
+    def run_with_cost(self, queries: Queries, target: Target) -> tuple[Explanation, Cost]:
         """`run`, counting the clips that the function gives the model."""
         counts: list[int] = []
         began = time.perf_counter()
         result = self._run(queries, target, counts.append)
         return result, Cost(sum(counts), time.perf_counter() - began)
 
-    def _run(self, queries: Queries, target: int, on_batch: Callable[[int], object]) -> Explanation:
+    def _run(self, queries: Queries, target: Target, on_batch: Callable[[int], object]) -> Explanation:
         method = self.method
+        if isinstance(target, tuple):
+            raise EarmarkError(f"The explainer {method.name!r} explains one class, not one rather than another.")
         try:
             values = self(queries.model.observed(on_batch), queries.clip.audio.copy(), target)
         except EarmarkError as error:

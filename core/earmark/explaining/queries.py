@@ -3,7 +3,7 @@
 import math
 import time
 from collections.abc import Callable, Hashable
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import islice
 
 import numpy as np
@@ -21,6 +21,7 @@ from earmark.reading.clip import Clip
 BATCH_SAMPLES, BATCH_CLIPS = 2**21, 256  # 8 MB of audio, which stays in the processor's cache
 NO_CLASS = -1  # the answer of a model with one class, where it does not hear it
 
+Target = int | tuple[int, int]  # a class; or one class rather than another
 Watcher = Callable[[int, int], None]  # (answered, wanted), after each batch; it may raise to stop the work
 
 
@@ -81,6 +82,14 @@ class Queries:
             return int(self.unmasked.argmax())
         return class_index(self.classes, target)
 
+    def contrast(self, target: int, rather_than: int | str | None) -> Target:
+        if rather_than is None:
+            return target
+        other = self.target_index(rather_than)
+        if other == target:
+            raise EarmarkError(f"Both classes are {self.classes[target]!r}. Choose two different ones.")
+        return target, other
+
     @property
     def nbytes(self) -> int:
         """Roughly the memory held, for caches."""
@@ -92,9 +101,21 @@ class Queries:
             self._maskers[mask] = self.layout.masker(mask, self.seed)
         return self._maskers[mask](patterns)
 
-    def scores(self, mask: str, patterns: Flags, target: int, watch: Watcher | None = None) -> Floats:
-        """(queries,) log-odds of the target class."""
-        return self._read(mask, patterns, target, lambda table: table[:, target], watch)
+    def scores(self, mask: str, patterns: Flags, target: Target, watch: Watcher | None = None) -> Floats:
+        """(queries,) log-odds of the target."""
+        return self._read(mask, patterns, target, partial(self._score, target), watch)
+
+    def unmasked_score(self, target: Target) -> float:
+        return float(self._score(target, self.unmasked[None])[0])
+
+    def _score(self, target: Target, log_odds: Floats) -> Floats:
+        """For two classes that exclude each other, the odds of the first if it is one of the two."""
+        if not isinstance(target, tuple):
+            return log_odds[:, target]
+        pair = log_odds[:, list(target)]
+        if self.model.picks_one_class:
+            pair = -np.logaddexp(0, -pair)  # log-probabilities
+        return pair[:, 0] - pair[:, 1]
 
     def classes_given(self, mask: str, patterns: Flags) -> Integers:
         """(queries,) the class that the model gives."""

@@ -111,7 +111,10 @@ def export_overlay(
         for each in results
     ]
     place = {"segment": clip.segment_seconds, "start": clip.start}
-    settings = [{"target": each.target, **each.method.settings(), "seed": each.seed, **place} for each in results]
+    settings = [
+        {"target": each.target, "rather_than": each.rather_than, **each.method.settings(), "seed": each.seed, **place}
+        for each in results
+    ]
     calls = ", ".join(f"earmark.explain(model, audio, **{options!r})" for options in settings)
     record = Record(f"earmark.export_overlay([{calls}], {Path(path).name!r}, width={width!r})", settings)
     write_atomically(

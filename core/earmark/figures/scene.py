@@ -83,7 +83,7 @@ class Scene:
 def explanation_track(
     result: Explanation, values: dict[str, float | None] | None = None, particulars: Sequence[str] = ()
 ) -> Track:
-    title = ", ".join([result.method.name, f"for “{result.target_name}”", *particulars])
+    title = ", ".join([result.method.name, f"for {result.explained_name}", *particulars])
     return Track(title, result.importance, result.signed, values or {})
 
 

@@ -1,4 +1,4 @@
-"""The default surrogate: the effect of keeping a segment, together with the neighbours that usually go with it.
+"""The `effect` surrogate: the effect of keeping a segment, together with the neighbours that usually go with it.
 
 A plain difference of means (kept minus hidden) measures that too, but with few samples it is noisy: by chance, some
 segments are kept along with the evidence. So fit all segments at once by ridge regression, and then pool each

@@ -20,6 +20,11 @@ class Evidence:
     def segments(self) -> int:
         return self.patterns.shape[1]
 
+    @property
+    def is_deaf(self) -> bool:
+        """Whether no pattern moves the score by more than rounding does."""
+        return bool(np.abs(self.scores - self.unmasked).max() <= 1e-7 * abs(self.unmasked))
+
     def with_unmasked(self) -> tuple[Flags, Floats]:
         return np.vstack([self.patterns, np.ones(self.segments, bool)]), np.append(self.scores, self.unmasked)
 

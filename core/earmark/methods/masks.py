@@ -4,6 +4,7 @@ A mask returns its fillers, shaped (variants, 1, segment_samples), or (variants,
 depend on the place. Each hidden segment of each query takes one variant at random.
 """
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -16,12 +17,21 @@ from earmark.reading.clip import Clip
 
 NOISE_VARIANTS, NOISE_POOL = 512, 2**17
 PIECE_SAMPLES = 2**19
+FADE_SECONDS = (0.03, 0.005)  # a sound that stops dead is a new sound; one that starts slowly has lost its attack
+BACKGROUND_FRAME, BACKGROUND_FRAMES, BACKGROUND_SHARE = 1024, 2000, 0.2
 
 
 @dataclass(frozen=True)
 class Mask:
     fillers: Callable[[Clip, np.random.Generator], Waveform]
     help: str
+    soft: bool = False  # whether the kept sound fades out before a hidden stretch, and in after it
+
+    def fades(self, sample_rate: int, longest: float = math.inf) -> tuple[Waveform, Waveform]:
+        """The gains before and after a hidden stretch. They lie in the kept sound, so it is hidden whole."""
+        lengths = (min(round(seconds * sample_rate * self.soft), longest) for seconds in FADE_SECONDS)
+        falling, rising = (np.sin(np.pi / 2 * (np.arange(n) + 0.5) / max(n, 1)) ** 2 for n in lengths)
+        return falling[::-1].astype(np.float32), rising.astype(np.float32)
 
 
 def _zeros(clip: Clip, rng: np.random.Generator) -> Waveform:
@@ -38,9 +48,23 @@ def _noise(clip: Clip, rng: np.random.Generator) -> Waveform:
     return noise[:, None]
 
 
+def _background(clip: Clip, rng: np.random.Generator) -> Waveform:
+    """One unbroken noise with the mean spectrum of the clip's quietest frames."""
+    size = min(BACKGROUND_FRAME, len(clip.audio))
+    frames = sliding_window_view(clip.audio, size)[:: max(size // 2, len(clip.audio) // BACKGROUND_FRAMES, 1)]
+    window = np.hanning(size + 2)[1:-1]
+    power = np.abs(np.fft.rfft((frames - frames.mean(axis=1, keepdims=True)) * window)) ** 2 / (window**2).sum()
+    quietest = np.argsort(power.sum(axis=1))[: max(round(BACKGROUND_SHARE * len(frames)), 1)]
+    spectrum = np.interp(np.fft.rfftfreq(NOISE_POOL), np.fft.rfftfreq(size), power[quietest].mean(axis=0))
+    loop = np.fft.irfft(np.fft.rfft(rng.standard_normal(NOISE_POOL)) * np.sqrt(spectrum)).astype(np.float32)
+    return np.resize(loop + clip.audio.mean(), (1, clip.segments, clip.segment_samples))
+
+
 MASKS = {
     "zeros": Mask(_zeros, "Silence."),
     "noise": Mask(_noise, "Gaussian noise, at 0.1 to 1 times the clip's own level."),
+    "soft": Mask(_zeros, "Silence, with a short fade on either side, so that a cut makes no click.", soft=True),
+    "background": Mask(_background, "Noise like the clip's own quietest moments, with the same fades.", soft=True),
 }
 
 
@@ -51,6 +75,7 @@ class Masker:
         rng = random_stream(seed, "mask", mask)
         fillers = MASKS[mask].fillers(clip, rng)
         self._clip = clip
+        self._fades = MASKS[mask].fades(clip.sample_rate, clip.segment_samples // 2)
         self._variants, self._places = fillers.shape[:2]
         self._table = np.concatenate([clip.rows(), fillers.reshape(-1, clip.segment_samples)])
         self.nbytes = self._table.nbytes
@@ -62,7 +87,8 @@ class Masker:
         """(queries, segments) patterns, True where kept -> (queries, samples) audio."""
         length, size = len(self._clip.audio), self._clip.segment_samples
         whole = length // size
-        rows = np.where(patterns, self._segments, self._filler_rows(patterns))
+        fillers = self._filler_rows(patterns)
+        rows = np.where(patterns, self._segments, fillers)
         batch = np.empty((len(patterns), length), np.float32)
         audio, step = batch[:, : whole * size].reshape(-1, whole, size), max(PIECE_SAMPLES // size, 1)
         columns = (slice(first, min(first + step, whole)) for first in range(0, whole, step))
@@ -73,7 +99,21 @@ class Masker:
             for piece in pieces:
                 self._fill(piece)
         batch[:, whole * size :] = self._table[rows[:, -1], : length - whole * size]
+        if len(self._fades[0]):
+            self._soften(batch, patterns, np.broadcast_to(fillers, patterns.shape))
         return batch
+
+    def _soften(self, batch: Waveform, patterns: Flags, fillers: np.ndarray) -> None:
+        """Blend each kept segment with its filler, at the sides where it meets a hidden one."""
+        size, (falling, rising) = self._clip.segment_samples, self._fades
+        steps = np.diff(patterns.astype(np.int8), axis=1)
+        for step, gains, first in ((1, rising, 0), (-1, falling, size - len(falling))):
+            within = first + np.arange(len(gains))
+            queries, segments = np.nonzero(steps == step)
+            segments = segments + (step == 1)
+            places = np.minimum(segments[:, None] * size + within, batch.shape[1] - 1)
+            filler = self._table[fillers[queries, segments][:, None], within]
+            batch[queries[:, None], places] = filler + gains * (batch[queries[:, None], places] - filler)
 
     def _fill(self, piece: tuple[np.ndarray, Waveform]) -> None:
         self._table.take(piece[0], 0, piece[1], "clip")  # "clip" skips a buffered copy

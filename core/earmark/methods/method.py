@@ -7,6 +7,7 @@ from earmark.base import limits
 from earmark.base.errors import EarmarkError, listing
 from earmark.methods.masks import MASKS
 from earmark.methods.samplings import find_sampling
+from earmark.methods.search.search import usual_budget
 from earmark.methods.surrogates import SURROGATES
 from earmark.reading.clip import Clip
 
@@ -33,9 +34,13 @@ class Method:
         surrogate: str | None = None,
         samples: int | None = None,
     ) -> "Method":
-        """Fill in what was left out: from the default method, or from the paper's once any of its parts is named."""
-        like_default = surrogate in (None, DEFAULT.surrogate) and sampling in (None, DEFAULT.sampling)
-        base = DEFAULT if like_default else PAPER_BEST
+        """Fill in what was left out: from the method whose parts are named, and otherwise from the paper's best."""
+        fitting = (
+            base
+            for base in (DEFAULT, ONSET_EFFECT)
+            if surrogate in (None, base.surrogate) and sampling in (None, base.sampling)
+        )
+        base = next(fitting, PAPER_BEST)
         method = cls(mask or base.mask, sampling or base.sampling, surrogate or base.surrogate, samples)
         method.check()
         return method
@@ -45,9 +50,15 @@ class Method:
         check_mask(self.mask)
         if self.explainer:
             return
-        if self.surrogate not in SURROGATES:
-            raise EarmarkError(f"Unknown surrogate {self.surrogate!r}. Choose from {listing(SURROGATES)}.")
-        find_sampling(str(self.sampling))
+        if self.searches != (self.sampling == DEFAULT.sampling):
+            raise EarmarkError(
+                f"The surrogate {DEFAULT.surrogate!r} and the sampling {DEFAULT.sampling!r} go only together."
+            )
+        if not self.searches:
+            if self.surrogate not in SURROGATES:
+                names = listing([DEFAULT.surrogate, *SURROGATES])
+                raise EarmarkError(f"Unknown surrogate {self.surrogate!r}. Choose from {names}.")
+            find_sampling(str(self.sampling))
         if self.samples is not None:
             limits.check_whole("number of samples", self.samples, 1, limits.SAMPLES)
 
@@ -64,6 +75,11 @@ class Method:
         return f"{self.explainer}@{self.code}" if self.explainer else self.id
 
     @property
+    def searches(self) -> bool:
+        """Whether it chooses its queries as it goes, rather than drawing them all and fitting a surrogate."""
+        return self.surrogate == DEFAULT.surrogate
+
+    @property
     def is_default(self) -> bool:
         return self.key == DEFAULT.key
 
@@ -76,6 +92,10 @@ class Method:
             return self.title
         if self.is_default:
             return "Default"
+        if self.searches:
+            return f"Search-{self.mask}"
+        if self.key == ONSET_EFFECT.key:
+            return "Onset-effect"
         system = f"{str(self.surrogate).upper()}-{self.mask}"
         return system if self.sampling == PAPER_BEST.sampling else f"{system} ({self.sampling})"
 
@@ -87,7 +107,8 @@ class Method:
     def samples_for(self, clip: Clip) -> int:
         if self.sampling is None:
             return 0
-        samples = self.samples or find_sampling(self.sampling).usual_samples(clip)
+        usual = usual_budget if self.searches else find_sampling(self.sampling).usual_samples
+        samples = self.samples or usual(clip)
         if samples * clip.segments > limits.PATTERN_CELLS:
             most = limits.PATTERN_CELLS // clip.segments
             raise EarmarkError(f"A clip of {clip.segments} segments takes at most {most} samples, not {samples}.")
@@ -99,7 +120,8 @@ def check_mask(mask: str) -> None:
         raise EarmarkError(f"Unknown mask {mask!r}. Choose from {listing(MASKS)}.")
 
 
-DEFAULT = Method("zeros", "onsets", "effect")
+DEFAULT = Method("soft", "adaptive", "search")
+ONSET_EFFECT = Method("zeros", "onsets", "effect")
 PAPER_BEST = Method("noise", "pooled", "rf")
 PAPER_SURROGATES, PAPER_MASKS = ("rf", "lr", "shap"), ("noise", "zeros")
 PAPER_SYSTEMS = tuple(Method(mask, "pooled", surrogate) for surrogate in PAPER_SURROGATES for mask in PAPER_MASKS)

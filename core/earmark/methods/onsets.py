@@ -1,4 +1,4 @@
-"""The default sampling: cut the clip into stretches, mostly where a new sound starts, and hide whole stretches.
+"""The `onsets` sampling: cut the clip into stretches, mostly where a new sound starts, and hide whole stretches.
 
 Hiding part of a sound makes a new one, which a model may count or miss. Hiding it whole does not.
 """

@@ -30,6 +30,6 @@ SURROGATES = {
 def fit_surrogate(name: str, evidence: Evidence) -> Fit:
     """Where no pattern moves the score, the importance is flat, whatever the surrogate makes of rounding noise."""
     fit = SURROGATES[name].fit(evidence)
-    if np.abs(evidence.scores - evidence.unmasked).max() <= 1e-7 * abs(evidence.unmasked):
+    if evidence.is_deaf:
         return replace(fit, importance=np.zeros(evidence.segments))
     return replace(fit, importance=without_rounding_noise(fit.importance))

@@ -83,6 +83,7 @@ class Model:
         self.max_samples, self.pad, self.batch_size = max_samples, pad, batch_size
         self.digest = ""  # of the files behind it; set by load_model
         self.probed = False
+        self.recent: Any = None  # kept by `explain`, for more classes of one clip
         self.returned_shape: tuple[int, ...] = ()  # of one clip's scores in the last call, before pooling
         self._all_between_0_and_1 = self._all_add_up_to_1 = True  # of the scores so far
         self._lock = threading.Lock()  # users' models may keep state, and the app serves many tabs
@@ -110,6 +111,7 @@ class Model:
                 return self.fn(batch, *arguments, **keywords)
 
         observed = copy.copy(self)
+        observed.recent = None
         observed.fn, observed._lock = LikeOriginal(fn, self.fn), threading.Lock()
         return observed
 

@@ -2,7 +2,7 @@
 
 import contextlib
 import math
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from earmark.base.arrays import ceil_share
 from earmark.base.errors import EarmarkError, UndefinedMetric
@@ -41,7 +41,7 @@ class Assessment:
 
     def controls(self, queries: Queries, watch: Watcher | None = None) -> dict[str, Control]:
         """The same metrics for loudness and for random orders. This asks about 50 queries."""
-        return score_controls(queries, self.result.target, self.result.method.mask, self.truth, self.hidden, watch)
+        return score_controls(queries, self.result.explained, self.result.method.mask, self.truth, self.hidden, watch)
 
 
 def assess(
@@ -51,13 +51,17 @@ def assess(
     *,
     event_seconds: float | None = None,
     mask: str | None = None,
+    by_size: bool = False,
 ) -> Assessment:
-    """Without ground truth, FF-adapt hides `event_seconds`, if given. One undefined metric leaves the others be."""
+    """Without ground truth, FF-adapt hides `event_seconds`, if given. One undefined metric leaves the others be.
+
+    With `by_size`, AUC ignores the importance's sign.
+    """
     assessment = Assessment(result, truth, hidden=hidden_counts(result.clip, truth, event_seconds))
     try:
         if truth is None:
             raise UndefinedMetric("There are no labels, so AUC is undefined.")
-        assessment.values["auc"] = auc(result, truth)
+        assessment.values["auc"] = auc(replace(result, importance=abs(result.importance)) if by_size else result, truth)
     except UndefinedMetric as reason:
         assessment.why_no_auc = str(reason)
     if result.flat:

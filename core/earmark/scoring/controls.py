@@ -9,7 +9,7 @@ import numpy as np
 from earmark.base.arrays import random_stream
 from earmark.base.errors import UndefinedMetric
 from earmark.explaining.explanation import ranked
-from earmark.explaining.queries import Queries, Watcher
+from earmark.explaining.queries import Queries, Target, Watcher
 from earmark.reading.events import Event
 from earmark.scoring.deletion import Deletion
 from earmark.scoring.localisation import inside_and_outside, ranking_auc
@@ -23,7 +23,7 @@ class Control:
     spreads: dict[str, float] = field(default_factory=dict)  # one standard deviation over random orders
 
 
-def control_deletions(queries: Queries, target: int, mask: str) -> dict[str, list[Deletion]]:
+def control_deletions(queries: Queries, target: Target, mask: str) -> dict[str, list[Deletion]]:
     clip, rng = queries.clip, random_stream(queries.seed, "control", queries.clip.digest)
     orders = {
         "loudness": [ranked(clip.loudness(), queries.seed)],
@@ -46,7 +46,7 @@ def auc_controls(queries: Queries, events: list[Event] | None) -> dict[str, Cont
 
 def score_controls(
     queries: Queries,
-    target: int,
+    target: Target,
     mask: str,
     events: list[Event] | None,
     counts: dict[str, int],

@@ -13,7 +13,7 @@ from earmark.base.errors import EarmarkError, UndefinedMetric
 from earmark.explaining.explanation import FLAT, Explanation, ranked
 from earmark.explaining.one_clip import heard_clip
 from earmark.explaining.own_explainer import USUAL_MASK
-from earmark.explaining.queries import Queries, Watcher
+from earmark.explaining.queries import Queries, Target, Watcher
 from earmark.methods.method import check_mask
 from earmark.models.model import Model
 from earmark.reading.clip import SEGMENT_SECONDS, Clip
@@ -28,7 +28,7 @@ class Deletion:
 
     queries: Queries
     order: Integers  # the segments, the first to hide first
-    target: int
+    target: Target
     mask: str
 
     @classmethod
@@ -36,7 +36,7 @@ class Deletion:
         if result.flat:
             raise UndefinedMetric(FLAT)
         check_mask(mask or result.method.mask)
-        return cls(queries, result.ranking(), result.target, mask or result.method.mask)
+        return cls(queries, result.ranking(), result.explained, mask or result.method.mask)
 
     def scores(self, counts: Sequence[int], *, keep: bool = False, watch: Watcher | None = None) -> Floats:
         """The log-odds with each count of first segments hidden or, with `keep`, with all the others hidden."""
@@ -55,7 +55,7 @@ class Deletion:
 
     def drops(self, counts: Sequence[int], watch: Watcher | None = None) -> Floats:
         """FF for each count, or NaN."""
-        return self.queries.unmasked[self.target] - self.scores_or_nan(counts, watch=watch)
+        return self.queries.unmasked_score(self.target) - self.scores_or_nan(counts, watch=watch)
 
     def classes_after(self, counts: Sequence[int]) -> list[int | None]:
         """The class that the model gives with each count hidden, if it has an answer."""
@@ -132,7 +132,7 @@ def faithfulness(
     deletion = _deletion(model, audio, result, mask, target)
     clip = deletion.queries.clip
     count = top_count(clip, float(top)) if isinstance(top, Real) else adaptive_count(clip, top)  # type: ignore[arg-type]
-    return float(deletion.queries.unmasked[deletion.target] - deletion.scores([count])[0])
+    return float(deletion.queries.unmasked_score(deletion.target) - deletion.scores([count])[0])
 
 
 def deletion_curve(

@@ -9,6 +9,8 @@ from earmark.base.arrays import Floats, Waveform, sigmoid
 from earmark.base.errors import EarmarkError
 from earmark.explaining.explanation import Explanation
 from earmark.explaining.queries import Queries
+from earmark.methods.masks import MASKS
+from earmark.methods.method import DEFAULT
 from earmark.reading.events import Event
 from earmark.scoring.deletion import first_segments, top_count
 
@@ -31,7 +33,7 @@ class Listening:
             return what_if_audio(queries, result.method.mask, list(self.hidden))
         if self.sound == "original" or result.flat:
             return None
-        return top_audio(result, self.percent / 100, keep=self.sound == "top")
+        return top_audio(queries, result, self.percent / 100, keep=self.sound == "top")
 
 
 def parse_spans(text: str) -> tuple[Event, ...]:
@@ -46,22 +48,25 @@ def spans_text(spans: tuple[Event, ...] | list[Event]) -> str:
     return "_".join(f"{span.start:.4f}-{span.end:.4f}" for span in spans[:MOST_SPANS])
 
 
-def top_audio(result: Explanation, share: float, *, keep: bool) -> Waveform:
-    """Only the most important share of the clip or, without `keep`, all the rest."""
-    clip = result.clip
-    top = first_segments(result.ranking(), [top_count(clip, share)])[0]
-    return clip.audio * np.repeat(top == keep, clip.segment_samples)[: len(clip.audio)]
+def top_audio(queries: Queries, result: Explanation, share: float, *, keep: bool) -> Waveform:
+    """Only the most important share of the clip or, without `keep`, all the rest, with the default's mask."""
+    top = first_segments(result.ranking(), [top_count(result.clip, share)])
+    return queries.masked_audio(DEFAULT.mask, top == keep)[0]
 
 
 def what_if_audio(queries: Queries, mask: str, hidden: list[Event]) -> Waveform:
-    """Hides to the sample, not the segment, so that hiding one event leaves its neighbours whole."""
+    """Hides to the sample, not the segment, so that hiding one event leaves its neighbours whole but for a fade."""
     clip = queries.clip
-    audio, filler = clip.audio.copy(), queries.masked_audio(mask, np.zeros((1, clip.segments), bool))[0]
+    filler = queries.masked_audio(mask, np.zeros((1, clip.segments), bool))[0]
+    falling, rising = MASKS[mask].fades(clip.sample_rate)
+    kept = np.ones(len(clip.audio) + len(falling) + len(rising), np.float32)  # with room for a fade beyond each end
     for span in hidden:
         seconds = np.clip([span.start - clip.start, span.end - clip.start], 0, clip.seconds)
         first, last = np.round(seconds * clip.sample_rate).astype(int)
-        audio[first:last] = filler[first:last]
-    return audio
+        if last > first:
+            kept[first : last + len(falling) + len(rising)] *= np.concatenate([falling, np.zeros(last - first), rising])
+    kept = kept[len(falling) :][: len(clip.audio)]
+    return kept * clip.audio + (1 - kept) * filler
 
 
 def what_if_probabilities(queries: Queries, mask: str, hidden: tuple[Event, ...]) -> Floats:

@@ -13,9 +13,10 @@ import cloudpickle
 
 from earmark.base.code_digest import is_library_file
 from earmark.base.errors import EarmarkError
-from earmark.explaining.explainers import BaseExplainer, SurrogateExplainer
+from earmark.explaining.explainers import BaseExplainer
 from earmark.explaining.own_explainer import Explainer, as_explainer
 from earmark.explaining.queries import Queries
+from earmark.explaining.searching import built_in_explainer
 from earmark.methods.method import Method
 from earmark.models.model import Model
 from earmark.models.spec import ModelSpec
@@ -145,7 +146,7 @@ def _explainers(settings: RunSettings, job: Job) -> list[BaseExplainer]:
         return [_own_explainer(job.explainer, settings.run_id)]
     if any(method.surrogate in ("rf", "tree-shap") for method in job.methods):
         import_module("sklearn.ensemble")  # now, so that no clip's time includes it
-    return [SurrogateExplainer(method) for method in job.methods]
+    return [built_in_explainer(method) for method in job.methods]
 
 
 @lru_cache(maxsize=16)

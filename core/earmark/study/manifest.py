@@ -67,4 +67,6 @@ def recording_digest(recording: Recording) -> str:
     digest.update(repr((events, recording.label, recording.true_class, *place)).encode())
     if recording.channel is not None:
         digest.update(str(recording.channel).encode())
+    if recording.auc_of_size:
+        digest.update(b"size")
     return digest.hexdigest()[:32]

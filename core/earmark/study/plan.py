@@ -2,16 +2,16 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import product
+from itertools import product, starmap
 
 from pydantic import BaseModel, ConfigDict
 
 from earmark.base import limits
 from earmark.base.code_digest import code_digest, is_library_file
 from earmark.base.errors import EarmarkError
-from earmark.explaining.explainers import SurrogateExplainer
+from earmark.explaining.searching import built_in_explainer
 from earmark.methods.masks import MASKS
-from earmark.methods.method import DEFAULT, PAPER_MASKS, PAPER_SURROGATES, Method
+from earmark.methods.method import DEFAULT, ONSET_EFFECT, PAPER_MASKS, PAPER_SURROGATES, Method
 from earmark.methods.samplings import CELL_NAMES, PAPER_SAMPLES, SAMPLINGS
 from earmark.methods.surrogates import SURROGATES
 
@@ -49,7 +49,7 @@ def make_plan(
     masks: Sequence[str] | None = None,
     samplings: Sequence[str] | None = None,
     surrogates: Sequence[str] | None = None,
-    samples: int = PAPER_SAMPLES,
+    samples: int | None = None,
     seed: int = 0,
     paper: bool = True,
     default: bool = True,
@@ -61,7 +61,9 @@ def make_plan(
     if paper:
         # Pooled goes first: it fails soonest when samples are too few, and the single settings reuse its queries.
         grid = product(masks or PAPER_MASKS, samplings or ("pooled", *CELL_NAMES), surrogates or PAPER_SURROGATES)
-        wanted += [Method(mask, sampling, surrogate, samples) for mask, sampling, surrogate in grid]
+        for method in starmap(Method, grid):
+            usual = None if method == ONSET_EFFECT or method.searches else PAPER_SAMPLES
+            wanted.append(replace(method, samples=usual if samples is None else samples))
     if default:
         wanted.append(DEFAULT)
     methods: dict[str, Method] = {}
@@ -75,7 +77,7 @@ def make_plan(
 def as_runnable_here(method: Method) -> Method:
     """The method with its sign convention, and a digest of any parts that were added at run time."""
     added = added_parts(method)
-    return replace(SurrogateExplainer(method).method, code=code_digest(added) if added else "")
+    return replace(built_in_explainer(method).method, code=code_digest(added) if added else "")
 
 
 def added_parts(method: Method) -> dict[tuple[str, str], object]:

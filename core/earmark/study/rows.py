@@ -53,7 +53,7 @@ class ClipRows:
             "notes": " ".join(result.clip.notes),
             "edges": result.clip.edges,
             "importance": result.importance,
-            "auc_by_length": _auc_by_length(result, self.truth or []),
+            "auc_by_length": None if self.recording.auc_of_size else _auc_by_length(result, self.truth or []),
         }
         if not result.flat:
             for mask in masks:

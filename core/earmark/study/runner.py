@@ -14,7 +14,6 @@ from earmark.base.errors import EarmarkError
 from earmark.explaining.own_explainer import Explainer, ExplainerLike, as_explainer, distinct
 from earmark.methods.masks import MASKS
 from earmark.methods.method import Method
-from earmark.methods.samplings import PAPER_SAMPLES
 from earmark.models.model import Model
 from earmark.study.cluster import on_cluster
 from earmark.study.fingerprint import fingerprint, usual_samples
@@ -39,7 +38,7 @@ def run_study(
     *,
     explainers: Sequence[ExplainerLike] = (),
     clips: int | None = None,
-    samples: int = PAPER_SAMPLES,
+    samples: int | None = None,
     masks: Sequence[str] | None = None,
     samplings: Sequence[str] | None = None,
     surrogates: Sequence[str] | None = None,
@@ -66,8 +65,8 @@ def run_study(
         Methods of your own, beside any that the task names. See `Explainer`.
     clips : int, optional
         Take only so many of the task's first clips.
-    samples : int
-        For the paper's grid. The default method keeps its own budget.
+    samples : int, optional
+        For the paper's grid, where it is 3000 unless given. The default method keeps its own budget.
     masks, samplings, surrogates : sequence of str, optional
         Run only this part of the paper's grid.
     paper, default : bool
@@ -95,7 +94,7 @@ def run_study(
     ...     return audio**2
     >>> study = earmark.run_study("drums", "runs/energy", clips=2, paper=False, explainers=[energy])
     >>> sorted(set(study.scores["method"]))
-    ['effect-zeros-onsets', 'energy']
+    ['energy', 'search-soft-adaptive']
     """
     for what, count in (("number of clips", clips), ("number of jobs", jobs)):
         limits.check_whole(what, 1 if count is None else count, 1, 10**7)

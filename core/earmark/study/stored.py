@@ -44,8 +44,8 @@ def load_study(study: str | Path) -> "Study":
     Examples
     --------
     >>> study = earmark.load_study("drums")
-    >>> len(study.clips), study.scores.groupby("method")["auc"].mean().idxmax()
-    (50, 'effect-zeros-onsets')
+    >>> len(study.clips), round(study.scores.groupby("method")["auc"].mean()["rf-noise-pooled"].item(), 2)
+    (50, 0.85)
     """
     if isinstance(study, Path) or StudyFolder(Path(study)).manifest_path.exists():
         return Study(Path(study))

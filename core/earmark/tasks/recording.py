@@ -31,6 +31,7 @@ class Recording:
     channel: int | str | None = None
     segment_seconds: float = SEGMENT_SECONDS
     event_seconds: float | None = None  # stands in for the events in FF-adapt
+    auc_of_size: bool = False  # for events that may speak against the class
     asks: bool = True  # if it is unclear which events are the ground truth; otherwise there is then no AUC
     decoded: LoadedAudio | None = None  # the excerpt itself, for a machine that cannot reach the file
 
@@ -87,7 +88,9 @@ class Recording:
 
     def assess(self, queries: Queries, result: Explanation, mask: str | None = None) -> Assessment:
         truth = self.truth(result.target_name, result.classes)
-        assessment = assess(queries, result, truth, event_seconds=self.event_seconds, mask=mask)
+        assessment = assess(
+            queries, result, truth, event_seconds=self.event_seconds, mask=mask, by_size=self.auc_of_size
+        )
         if truth is None and self.events:
             assessment.why_no_auc = "The events have several labels. For an AUC, choose which are the ground truth."
         return assessment

@@ -108,6 +108,7 @@ class Task:
             class_from=None if file.target_from == "folder" else file.target_from,
             start=start,
             end=end,
+            auc_of_size=file.auc_of_size,
             channel=file.channel,
             segment_seconds=file.segment_seconds,
             event_seconds=file.event_seconds,

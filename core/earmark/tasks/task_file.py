@@ -44,6 +44,7 @@ class TaskFile(BaseModel):
     target: int | str | None = None
     target_from: Literal["count", "folder", "label"] | None = None
     only_labelled: bool = False
+    auc_of_size: bool = False
     excerpt_seconds: float | None = Field(None, gt=0, le=limits.CLIP_SECONDS)
     event_seconds: float | None = Field(None, gt=0)
     segment_seconds: float = Field(SEGMENT_SECONDS, gt=0)

@@ -10,9 +10,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from earmark.base.errors import EarmarkError, listing
-from earmark.explaining.explainers import BaseExplainer, SurrogateExplainer
+from earmark.explaining.explainers import BaseExplainer
 from earmark.explaining.own_explainer import ExplainerLike, as_explainer, distinct
 from earmark.explaining.queries import Queries
+from earmark.explaining.searching import built_in_explainer
 from earmark.models.model import Model
 from earmark.models.spec import ModelSpec, bundled_models
 from earmark.scoring.assessment import Assessment
@@ -62,7 +63,7 @@ class Catalog:
 
     def explainer(self, view: View) -> BaseExplainer:
         if view.explainer is None:
-            return SurrogateExplainer(view.method)
+            return built_in_explainer(view.method)
         if view.explainer not in self.explainers:
             raise EarmarkError(f"There is no explainer {view.explainer!r} here. Name its file (--explainer).")
         return self.explainers[view.explainer].with_mask(view.mask)
@@ -103,7 +104,8 @@ class Catalog:
             clip = heard.clip(model)
             if not queries or (queries.model, queries.clip.digest, queries.seed) != (model, clip.digest, view.seed):
                 queries = Queries(model, clip, seed=view.seed)
-            result = self.explainer(view).run(queries, heard.class_to_explain(queries, view.target))
+            target = queries.contrast(heard.class_to_explain(queries, view.target), view.rather_than)
+            result = self.explainer(view).run(queries, target)
             yield Assessed(view, heard, queries, heard.assess(queries, result))
 
 

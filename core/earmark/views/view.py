@@ -27,6 +27,7 @@ class View(BaseModel):
     samples: int | None = Field(default=None, ge=1, le=limits.SAMPLES)
     seed: int = Field(default=0, ge=0, le=limits.SEED)
     target: str | None = None  # a class name; None: the true class, or else the predicted one
+    rather_than: str | None = None  # a class name
     start: float | None = Field(default=None, ge=0, allow_inf_nan=False)  # of an excerpt; None: as the task says
     end: float | None = Field(default=None, gt=0, allow_inf_nan=False)
 
@@ -37,7 +38,7 @@ class View(BaseModel):
         if not isinstance(values, dict):
             return values
         if values.get("explainer"):
-            values = values | dict.fromkeys(SAMPLED_ONLY)
+            values = {"mask": USUAL_MASK} | values | dict.fromkeys(SAMPLED_ONLY)
         is_papers = values.get("sampling") == PAPER_BEST.sampling or parse_cell(values.get("sampling"))
         if is_papers and str(values.get("samples")) == str(PAPER_SAMPLES):
             values = values | {"samples": None}

@@ -1,4 +1,4 @@
-"""The default method must explain the model, not the audio."""
+"""The Onset-effect method must explain the model, not the audio."""
 
 from dataclasses import replace
 
@@ -38,19 +38,19 @@ def test_shuffled_scores_give_a_chance_auc(drums, drum_task, surrogate, shuffles
 @pytest.mark.parametrize("seed", range(3))
 def test_it_finds_a_quiet_stretch_between_loud_events(seed):
     audio = bursts(seed, [(0.5, 1.5), (3.5, 4.5)])
-    result = earmark.explain(listening_to(2.3, 2.8), audio, seed=seed)
+    result = earmark.explain(listening_to(2.3, 2.8), audio, surrogate="effect", seed=seed)
     assert earmark.auc(result, [(2.3, 2.8)]) > 0.98
 
 
 @pytest.mark.parametrize("seed", range(3))
 def test_it_finds_a_part_of_one_event(seed):
-    result = earmark.explain(listening_to(2.0, 2.3), bursts(seed, [(1, 3)]), seed=seed)
+    result = earmark.explain(listening_to(2.0, 2.3), bursts(seed, [(1, 3)]), surrogate="effect", seed=seed)
     assert set(result.ranking()[:3]) == {20, 21, 22}
 
 
 def test_it_finds_evidence_that_works_only_together():
     model = game(lambda flags: 8.0 * flags[:, [7, 22, 41]].all(axis=1))
-    result = earmark.explain(model, bursts(0, [(0.5, 1), (2, 2.5), (3, 3.3), (4, 4.5)]))
+    result = earmark.explain(model, bursts(0, [(0.5, 1), (2, 2.5), (3, 3.3), (4, 4.5)]), surrogate="effect")
     assert earmark.auc(result, [(0.7, 0.8), (2.2, 2.3), (4.1, 4.2)]) > 0.8  # only the lightly hidden eighth sees it
 
 
@@ -62,11 +62,11 @@ def test_it_keeps_to_its_budget_probe_included(seconds, budget):
         asked.append(len(batch))
         return kept(batch).sum(axis=1)
 
-    earmark.explain(earmark.Model(counting, RATE, "log-odds"), noise(seconds))
+    earmark.explain(earmark.Model(counting, RATE, "log-odds"), noise(seconds), surrogate="effect")
     assert budget / 2 < sum(asked) <= budget  # a pattern drawn twice is asked once
 
 
-@pytest.mark.parametrize(("surrogate", "samples"), [("effect", None), ("lr", 400)])
+@pytest.mark.parametrize(("surrogate", "samples"), [("search", None), ("effect", None), ("lr", 400)])
 def test_the_band_covers_about_nine_seeds_in_ten(drums, surrogate, samples):
     audio = earmark.load_audio(DRUM_CLIP)
     results = [earmark.explain(drums, audio, surrogate=surrogate, samples=samples, seed=seed) for seed in range(20)]
@@ -75,7 +75,7 @@ def test_the_band_covers_about_nine_seeds_in_ten(drums, surrogate, samples):
 
 
 def test_trust_tells_signal_from_noise(drums):
-    result = earmark.explain(drums, earmark.load_audio(DRUM_CLIP))
+    result = earmark.explain(drums, earmark.load_audio(DRUM_CLIP), surrogate="effect")
     scores = np.random.default_rng(0).permutation(result.evidence.scores)
     shuffled = replace(result, evidence=replace(result.evidence, scores=scores))
     assert result.trust.verdict == "stable" and result.trust.held_out_r2 > 0.5

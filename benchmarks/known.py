@@ -1,0 +1,70 @@
+"""The yardstick: explainers on models whose evidence is known exactly, over real speech and everyday sounds.
+
+python -m benchmarks.known [--split choose] [--no-paper] [--explainer FILE.py:NAME]...
+"""
+
+import argparse
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+from joblib import Parallel, delayed
+
+import earmark
+from benchmarks.tables import print_table
+from earmark.base.arrays import random_stream
+from earmark.explaining.own_explainer import as_explainer
+from earmark.explaining.queries import Queries
+from earmark.explaining.searching import built_in_explainer
+from earmark.methods.method import DEFAULT, ONSET_EFFECT, PAPER_SYSTEMS, Method
+from earmark.reading.clip import Clip
+from earmark.tasks.known.cases import KINDS, Case, make_case
+from earmark.tasks.known.scores import known_scores
+from training.splits import recordings
+
+SPLITS = {"choose": ("4088", 4), "report": ("4406", 5)}  # a speaker, and a fold of ESC-10
+SOUNDS_OF_EACH = 3
+
+
+def cases(split: str) -> Iterator[Case]:
+    speaker, fold = SPLITS[split]
+    groups = [sorted(recordings().glob(pattern)) for pattern in (f"speech/{speaker}-*.flac", f"esc10/*/{fold}-*.ogg")]
+    for kind in KINDS:
+        rng = random_stream(0, "known", split, kind)
+        for files in groups:
+            for index in rng.choice(len(files), SOUNDS_OF_EACH, replace=False):
+                yield make_case(kind, np.asarray(earmark.load_audio(files[index])), rng)
+
+
+def rows_of(case: Case, methods: list[Method], own: list[str]) -> list[dict[str, object]]:
+    model, rows = case.model(), []
+    queries = Queries(model, Clip.heard_by(model, case.audio))
+    for explainer in [*map(built_in_explainer, methods), *map(as_explainer, own)]:
+        result, cost = explainer.run_with_cost(queries, 0)
+        rows.append({"method": result.method.name, "kind": case.kind, **vars(cost), **known_scores(case, result)})
+    return rows
+
+
+def summary(table: pd.DataFrame, by: str) -> Iterator[list[object]]:
+    for name, rows in table.groupby(by, sort=False):
+        signs = f"{rows['right_signs'].sum():.0f} of {rows['signs'].sum():.0f}" if rows["signs"].sum() else "–"
+        means = [f"{rows[column].mean():.{digits}f}" for column, digits in (("auc", 3), ("share", 2), ("peak", 1))]
+        yield [name, *(mean.replace("nan", "–") for mean in means), signs, f"{rows['queries'].mean():.0f}"]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--split", choices=SPLITS, default="report")
+    parser.add_argument("--no-paper", action="store_true")
+    parser.add_argument("--explainer", action="append", default=[])
+    given = parser.parse_args()
+    methods = [DEFAULT, ONSET_EFFECT, *([] if given.no_paper else PAPER_SYSTEMS)]
+    found = Parallel(-1)(delayed(rows_of)(case, methods, given.explainer) for case in cases(given.split))
+    table = pd.DataFrame([row for rows in found for row in rows])
+    header = ["AUC", "share", "peak on a texture", "right signs", "queries"]
+    print_table(f"{len(found)} cases", ["method", *header], summary(table, "method"))
+    print_table("The default", ["the model wants", *header], summary(table[table["method"] == DEFAULT.name], "kind"))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,71 @@
+"""The search from start to end."""
+
+import math
+from collections.abc import Callable
+
+import numpy as np
+
+from earmark.base.arrays import Floats
+from earmark.methods.search.finding import Finding
+from earmark.methods.search.game import Game
+from earmark.methods.search.locating import Part
+from earmark.methods.search.stretches import stretches_of
+from earmark.methods.search.weighing import Weighing, weigh_directly, weigh_in_orders
+from earmark.models.probe import PROBE_QUERIES
+from earmark.reading.clip import Clip
+
+QUERIES, SECONDS, MORE_FOR_TWICE_THE_LENGTH = 300, 10, 30
+FEWEST_QUERIES = 8
+ORDERS_SHARE = 0.3  # of the budget
+WORTH_LOCATING = 0.05  # of the strongest stretch's value
+EVEN_TOLERANCE, NEGLIGIBLE = 0.35, 0.1
+
+
+def usual_budget(clip: Clip) -> int:
+    """It grows with the logarithm of the length, and also pays for the unmasked clip and for the probe."""
+    doublings = math.log2(max(clip.seconds / SECONDS, 1))
+    return round(QUERIES + MORE_FOR_TWICE_THE_LENGTH * doublings) - PROBE_QUERIES - 1
+
+
+def search(game: Game, clip: Clip, rng: np.random.Generator, on_step: Callable[[Finding], None]) -> Finding:
+    """`on_step` gets what is known so far, each time that there is more."""
+    weighing = weigh_directly(game, stretches_of(clip, max((game.left - 1) // 4, 2)))
+    stretches = list(enumerate(weighing.stretches))
+    finding = Finding(weighing, [Part(span, game.whole, index) for index, span in stretches], _is_even(weighing))
+    on_step(finding)
+    if finding.is_even:
+        return finding
+    weigh_in_orders(game, weighing, rng, min(round(ORDERS_SHARE * game.budget), game.left))
+    finding.parts = [Part(span, weighing.best_context(game, index), index) for index, span in stretches]
+    sizes = np.abs(weighing.values())
+    while part := _next_to_locate(finding.parts, sizes, game.left):
+        finding.parts.remove(part)
+        finding.parts += part.pieces(game)
+        on_step(finding)
+    return finding
+
+
+def _next_to_locate(parts: list[Part], sizes: Floats, queries_left: int) -> Part | None:
+    """The part with the most importance, among those that have more than one segment and can be paid for."""
+    worth = {part: abs(part.share) * sizes[part.stretch] for part in parts if len(part.span) > 1}
+    open_parts = [part for part in worth if worth[part] > WORTH_LOCATING * sizes.max() and part.cost <= queries_left]
+    return max(open_parts, key=worth.__getitem__, default=None)
+
+
+def _is_even(weighing: Weighing) -> bool:
+    """Whether all stretches have about the same effect, for each or for each second, both hidden and alone."""
+    lengths = np.array([len(stretch) for stretch in weighing.stretches])
+    largest = max(np.abs(weighing.hidden).max(), np.abs(weighing.alone).max())
+    if len(lengths) < 6 or not largest:
+        return False
+    return all(
+        np.abs(effects).max() <= NEGLIGIBLE * largest or _is_level(effects) or _is_level(effects / lengths)
+        for effects in (weighing.hidden, weighing.alone)
+    )
+
+
+def _is_level(effects: Floats) -> bool:
+    """The first and the last may be up to twice as large, or absent."""
+    middle = np.median(effects[1:-1])
+    is_level_inside = np.abs(effects[1:-1] - middle).max() <= EVEN_TOLERANCE * abs(middle)
+    return bool(is_level_inside and np.abs(effects - middle).max() <= 1.1 * abs(middle))

@@ -1,0 +1,1 @@
+"""Models whose evidence is known exactly: the yardstick for explainers."""
