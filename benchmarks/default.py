@@ -7,8 +7,10 @@ import os
 from collections.abc import Iterator
 
 import numpy as np
+import pandas as pd
 
 import earmark
+from benchmarks.known import cases
 from benchmarks.tables import print_table
 from earmark.explaining.queries import Queries
 from earmark.explaining.searching import built_in_explainer
@@ -19,6 +21,7 @@ from earmark.scoring import truth
 from earmark.scoring.deletion import Deletion, percent_counts
 from earmark.scoring.listening import what_if_audio
 from earmark.tasks.drums.folders import counting_clips
+from earmark.tasks.known.scores import known_scores
 from training.splits import recordings
 
 DEVELOPMENT_SEED, CLEAR_LOG_ODDS = 901, 2.0
@@ -29,6 +32,7 @@ def mask_rows() -> Iterator[list[object]]:
     clips = [
         (Queries(model, Clip.heard_by(model, audio)), hits) for audio, hits in counting_clips(200, DEVELOPMENT_SEED)
     ]
+    known = list(cases("choose"))
     for mask in MASKS:
         wrong: dict[bool, list[bool]] = {True: [], False: []}
         aucs = []
@@ -40,7 +44,11 @@ def mask_rows() -> Iterator[list[object]]:
         for queries, hits in clips[:50]:
             result = earmark.explain(model, queries.clip.audio, mask=mask)
             aucs.append(earmark.auc(result, [hit for hit in hits if hit.label == "kick"]))
-        yield [mask, *(f"{sum(wrong[kick])} of {len(wrong[kick])}" for kick in (True, False)), f"{np.mean(aucs):.3f}"]
+        scores = pd.DataFrame(
+            known_scores(case, earmark.explain(case.model(), case.audio, mask=mask)) for case in known
+        )
+        faults = (f"{sum(wrong[kick])} of {len(wrong[kick])}" for kick in (True, False))
+        yield [mask, *faults, *(f"{mean:.3f}" for mean in (np.mean(aucs), *scores[["auc", "share"]].mean()))]
 
 
 def sign_rows() -> Iterator[list[object]]:
@@ -93,7 +101,14 @@ def birdnet_rows(model: earmark.Model, samples: int) -> Iterator[list[object]]:
 
 
 if __name__ == "__main__":
-    header = ["mask", "a hidden kick fails to lower the count", "another hidden hit changes it", "the search's AUC"]
+    header = [
+        "mask",
+        "a hidden kick fails to lower the count",
+        "another hidden hit changes it",
+        "AUC on drums",
+        "AUC on known",
+        "share",
+    ]
     print_table("Masks, on development clips", header, mask_rows())
     print_table("Right signs", ["task", "explained class", DEFAULT.name, ONSET_EFFECT.name], sign_rows())
     if "EARMARK_BIRDNET" in os.environ:

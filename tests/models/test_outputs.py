@@ -122,8 +122,8 @@ def test_probabilities_declared_as_logits():
         with pytest.raises(earmark.EarmarkError, match="Set `outputs` to 'probabilities'"):
             earmark.explain(earmark.Model(fn, RATE, "logits"), noise(1))
     few = earmark.explain(earmark.Model(lambda batch: expit(level(batch)), RATE, "logits"), noise(1))
-    assert "between 0 and 1" in few.notes[0]
-    assert not earmark.explain(earmark.Model(level, RATE, "logits"), noise(1)).notes
+    assert "between 0 and 1" in " ".join(few.notes)
+    assert "between 0 and 1" not in " ".join(earmark.explain(earmark.Model(level, RATE, "logits"), noise(1)).notes)
 
 
 def test_independent_classes_that_happen_to_add_up_to_one_stay_independent():

@@ -7,13 +7,13 @@ from earmark.methods.method import DEFAULT, ONSET_EFFECT, PAPER_SYSTEMS, Method
 
 SUPPORTS, OPPOSES = "#E8780A", "#1F8FD6"  # signed importance
 MATTERS = "#C451A8"  # unsigned importance
-FIRST, SECOND = "#B5323C", "#17A2A2"  # where one of two explanations is higher
+FIRST, SECOND = "#B5323C", "#7B68EE"  # where one of two explanations is higher
 TRUTH, NEUTRAL = "#009E73", "#8A8F98"
 WHISKER = "#6B7079"
 GRID_SCALE = "cividis"
 
 _PAPER = ("#D55E00", "#E69F00", "#0072B2", "#56B4E9", "#8E5AA8", "#CC79A7")
-_KNOWN = {DEFAULT.id: TRUTH, ONSET_EFFECT.id: "#7FBF9F"} | {
+_KNOWN = {DEFAULT.id: TRUTH, ONSET_EFFECT.id: "#2E7D32"} | {
     method.id: colour for method, colour in zip(PAPER_SYSTEMS, _PAPER, strict=True)
 }
 OTHERS = ("#B8A500", "#A3344F", "#2FB5B5", "#8C6239", "#5B5BD6", "#6B8E23", "#F07F7F", "#3F7F8C")
