@@ -1,3 +1,4 @@
+import multiprocessing
 import os
 import shutil
 import signal
@@ -33,6 +34,12 @@ def slow(tmp_path_factory):
     folder = tmp_path_factory.mktemp("slow")
     earmark.run_study(write_task(folder, NAMES), folder / "out", paper=False, jobs=1)
     return write_task(folder, NAMES, delay=0.004), details(folder / "out")
+
+
+def test_a_study_runs_inside_the_callers_own_pool(tmp_path, slow):
+    with multiprocessing.get_context("spawn").Pool(1) as pool:
+        pool.apply(earmark.run_study, (write_task(tmp_path, NAMES), tmp_path / "out"), {"paper": False, "jobs": 1})
+    pd.testing.assert_frame_equal(details(tmp_path / "out"), slow[1])
 
 
 def test_rows_equal_explaining_each_clip_alone(task_file, tmp_path):

@@ -1,6 +1,7 @@
 """Running a study's jobs on this machine's cores."""
 
 import contextlib
+import multiprocessing
 import os
 import signal
 import threading
@@ -20,6 +21,9 @@ KILLED = "Its worker process died, perhaps for lack of memory. If so, run again 
 
 def on_this_machine(settings: RunSettings, jobs: list[Job], processes: int | None) -> Generator[Outcome]:
     """Each worker has a pool of its own, so that a death names its clip and leaves the other workers be."""
+    if multiprocessing.current_process().daemon:  # such as a worker of the caller's pool, which may have no children
+        yield from (run_job(settings, job) for job in jobs)
+        return
     count = min(processes or cpu_count(), len(jobs))
     waiting, running = iter(jobs), dict[Future, tuple[ProcessPoolExecutor, Job]]()
     workers: list[ProcessPoolExecutor] = []
