@@ -17,8 +17,10 @@ def test_the_pytorch_module_and_its_training_mode():
     assert not earmark.explain(model, noise(1), target="bass").flat
     training = example("pytorch_module", "torch")
     inspect.unwrap(training.fn).__globals__["network"].train()
-    with pytest.raises(earmark.EarmarkError, match="training mode"):
-        earmark.explain(training, noise(1))
+    for seed in range(10):  # dropout moves this model's score by under 1 %
+        pytest.importorskip("torch").manual_seed(seed)
+        with pytest.raises(earmark.EarmarkError, match="training mode"):
+            earmark.explain(training, noise(1))
 
 
 def test_the_pipeline_hears_the_whistle():

@@ -7,7 +7,9 @@ from earmark.base.errors import EarmarkError
 from earmark.models.model import Model
 from earmark.models.outputs import EPSILON, NO_FRAMES, adds_up_to_one, frames_question
 
-PROBE_QUERIES = 4  # at most, for a model that passes
+PROBE_QUERIES = 4  # and one more for a model whose rounding varies with the batch size
+# Reduced-precision GPU kernels vary with the batch size, but hardly between repeats of one call.
+BETWEEN_BATCHES, BETWEEN_REPEATS = 5e-3, 1e-4
 MANY_CLASSES = 8  # so many logits do not all fall between 0 and 1 by chance
 TRAINING_MODE = "It seems to be in training mode: call .eval() on a PyTorch module, or pass training=False."
 
@@ -21,9 +23,10 @@ def probe(model: Model, audio: Waveform) -> None:
     alone = model.raw_scores(faint[None].copy())
     if alone.shape[1] != together.shape[1]:
         raise EarmarkError("The model's number of columns changes with the batch. It must return (batch, classes).")
-    if _differ(model, together[0], alone[0]):
-        if _differ(model, alone[0], model.raw_scores(faint[None].copy())[0]):
-            raise EarmarkError(f"The model gives one clip different scores each time. {TRAINING_MODE}")
+    suspect = _differ(model, together[0], alone[0], BETWEEN_REPEATS)
+    if suspect and _differ(model, alone[0], model.raw_scores(faint[None].copy())[0], BETWEEN_REPEATS):
+        raise EarmarkError(f"The model gives one clip different scores each time. {TRAINING_MODE}")
+    if _differ(model, together[0], alone[0], BETWEEN_BATCHES):
         raise EarmarkError(
             "The model's score for a clip depends on the rest of the batch. If it normalises its input, as librosa's "
             "power_to_db does with ref=np.max or top_db, do that for each clip alone, or give it batch_size=1. "
@@ -43,12 +46,11 @@ def _faint_copy(audio: Waveform) -> Waveform:
     return faint
 
 
-def _differ(model: Model, first: Floats, second: Floats) -> bool:
-    """Loose enough for reduced-precision GPU kernels, which vary with the batch size."""
+def _differ(model: Model, first: Floats, second: Floats, tolerance: float) -> bool:
     if model.outputs == "probabilities":  # a faint clip's are tiny, so compare their ratio
         first, second = (np.log(np.maximum(scores, EPSILON)) for scores in (first, second))
-        return bool((np.abs(first - second) > 5e-3 * (1 + np.abs(first))).any())
-    return bool(np.abs(first - second).max() > 1e-4 + 5e-3 * np.abs(first).max())
+        return bool((np.abs(first - second) > tolerance * (1 + np.abs(first))).any())
+    return bool(np.abs(first - second).max() > 1e-4 + tolerance * np.abs(first).max())
 
 
 def _check_not_normalised(model: Model, scores: Floats) -> None:
