@@ -99,7 +99,9 @@ def level(batch):
 
 
 def decibels(batch, **options):
-    return librosa.power_to_db(np.abs(librosa.stft(batch, n_fft=256)) ** 2, **options).mean(axis=(1, 2))
+    """On two axes, since from version 1 librosa takes each spectrogram of a stack alone."""
+    power = np.abs(librosa.stft(batch, n_fft=256)) ** 2
+    return librosa.power_to_db(power.reshape(len(batch), -1), **options).mean(axis=1)
 
 
 @pytest.mark.parametrize(
