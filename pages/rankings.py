@@ -28,7 +28,7 @@ from pages.parts.downloads import export_menu
 from pages.parts.frame import page
 from pages.parts.text import alert, headline, remark
 
-PALE_BARS = "Pale bars are behind the best one by more than chance could explain."
+FADED_BARS = "Faded bars are behind the best one by more than chance could explain."
 COSTS = ("queries", "seconds")
 ANY_X, OWN_MASK = "any", "own"
 FF_CHOICES = {**{str(percent): f"{percent} %" for percent in FF_PERCENTS}, "adapt": "adaptive", ANY_X: "any X"}
@@ -120,7 +120,7 @@ with page("rankings"):
     with opening:
         headline(rankings_headline(rankings, ff))
     show_bars(rankings, ff)
-    remark(PALE_BARS if len(study.clips) >= FEWEST_CLIPS and len(rankings.means) > 1 else "", *caveats(rankings))
+    remark(FADED_BARS if len(study.clips) >= FEWEST_CLIPS and len(rankings.means) > 1 else "", *caveats(rankings))
     for clip, reason in list(study.failed.items())[:5]:
         alert(f"{clip} failed: {reason}", "warning")
     show_destinations_and_costs(rankings, ff)

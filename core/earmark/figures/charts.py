@@ -18,7 +18,7 @@ from earmark.study.grid import sampling_title
 from earmark.study.rankings import Rankings
 from earmark.study.verdicts import verdict
 
-MOST_CLASSES, PALE = 6, 0.4
+MOST_CLASSES, FADED = 6, 0.4
 SYMBOLS = ("circle", "square", "diamond", "triangle-up", "triangle-down", "cross", "x")
 
 
@@ -77,7 +77,7 @@ def _names_axis(names: Iterable[str]) -> dict[str, object]:
 
 
 def bar_chart(rankings: Rankings, metric: str) -> go.Figure:
-    """Means with their intervals. The systems that the best one beats beyond noise are pale."""
+    """Means with their intervals. The systems that the best one beats beyond noise are faded."""
     table, found = rankings.summary(metric), verdict(rankings, metric)
     behind = set(rankings.by_system) - set(found.leaders) if found else set()
     fills = colours.row_colours(table.index, rankings.study.systems)
@@ -86,7 +86,7 @@ def bar_chart(rankings: Rankings, metric: str) -> go.Figure:
         x=table["mean"],
         orientation="h",
         error_x=spread | {"color": colours.WHISKER},
-        marker={"color": fills, "opacity": [PALE if name in behind else 1 for name in table.index]},
+        marker={"color": fills, "opacity": [FADED if name in behind else 1 for name in table.index]},
         customdata=table[["low", "high", "clips"]],
         hovertemplate="%{x:.3f} (%{customdata[0]:.3f} to %{customdata[1]:.3f})<extra>%{customdata[2]} clips</extra>",
     )
