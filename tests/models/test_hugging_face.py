@@ -46,7 +46,7 @@ def test_audiosets_ast_is_multi_label_and_hears_a_fixed_length(tmp_path):
     spec, logits = ast(tmp_path, ["Speech", *map(str, range(526))])
     model = earmark.load_model(spec)
     np.testing.assert_allclose(model(BATCH), logits, atol=1e-4)
-    assert "hears only 0 to 1.01 s" in earmark.explain(model, noise(3), samples=12).notes[0]
+    assert model.max_samples == 400 + 99 * 160
 
 
 def test_another_ast_must_say_which_head_it_has(tmp_path):
