@@ -16,7 +16,7 @@ from benchmarks.tables import print_table
 
 # Players draw inside shadow roots.
 PLAYERS = "[...document.querySelectorAll('[data-testid=stBidiComponentIsolated]')].flatMap(n => n.shadowRoot ?? [])"
-CHART = "document.querySelector('.st-key-bars_False .bars .point')"
+CHART = "document.querySelector('.st-key-bars_ff .bars .point')"
 GRID = "document.querySelector('.st-key-grid_shap .bars .point')"
 EXAMPLES = f"{PLAYERS}.filter(root => root.querySelector('.overlay rect')).length === 6"
 

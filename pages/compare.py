@@ -1,10 +1,12 @@
 """Two explanations of one clip: two methods, two classes or two models."""
 
+from dataclasses import replace
+
 import streamlit as st
 
-from earmark.for_pages import PAPER_BEST, OverlayRequest, View, comparison_scene, format_metric
-from pages.parts import clever_hans, computing, link, served
-from pages.parts.clip_picker import pick_clip, step_through
+from earmark.for_pages import PAPER_BEST, TIME_FREQUENCY, OverlayRequest, View, comparison_scene, format_metric
+from pages.parts import clever_hans, computing, link, overview, served
+from pages.parts.clip_picker import ask_for_a_clip, pick_clip, pick_over, step_through
 from pages.parts.computing import Choice
 from pages.parts.downloads import export_overlay
 from pages.parts.frame import page
@@ -21,8 +23,10 @@ FIGURE_HELP = (
 
 
 def pick_twins() -> tuple[Choice, Choice]:
-    view = View(task="hans", clip=step_through("beep_clip", served.catalog().task("hans").clips))
-    recording = served.catalog().recording(view)
+    catalog = served.catalog()
+    clip = step_through("beep_clip", catalog.task("hans").clips)
+    view = View.model_validate({"task": "hans", "clip": clip, "over": pick_over("beep_over", TIME_FREQUENCY)})
+    recording = catalog.recording(view)
     first, second = (
         Choice(view.changed(model=name), recording, computing.queries_for(recording, name, view.seed))
         for name in clever_hans.TWINS
@@ -31,13 +35,23 @@ def pick_twins() -> tuple[Choice, Choice]:
 
 
 def pick_any_two() -> tuple[Choice, Choice] | None:
-    if not (picked := pick_clip()):
+    with st.sidebar:
+        picked = pick_clip()
+    if picked is None:
+        ask_for_a_clip()
         return None
-    view, recording = picked
-    st.subheader("A", divider="gray")
-    first = pick_method(view, recording, model_first=True)
-    st.subheader("B", divider="gray")
-    return first, pick_method(view, recording, "b_", PAPER_BEST, model_first=True)
+    st.sidebar.subheader("A", divider="gray")
+    first = overview.choose(*picked, model_first=True)
+    if first is None:
+        return None
+    start, end = first.recording.start, first.recording.end
+    view, recording = (
+        picked[0].changed(start=first.view.start, end=first.view.end),
+        replace(picked[1], start=start, end=end),
+    )
+    with st.sidebar:
+        st.subheader("B", divider="gray")
+        return first, pick_method(view, recording, "b_", PAPER_BEST, model_first=True)
 
 
 def show_pair(first: Choice, second: Choice, introduce: bool) -> None:
@@ -68,12 +82,10 @@ with page("compare"):
             link.choice(st.segmented_control, "Compare", "pair", list(PAIRS), format_func=PAIRS.get, width="stretch")
             == "hans"
         )
-        pair = pick_twins() if hans else pick_any_two()
+        twins = pick_twins() if hans else None
     if hans:
         clever_hans.introduce()
-    if pair:
+    if pair := twins or pick_any_two():
         show_pair(*pair, introduce=not hans)
-    else:
-        headline("Upload or record a clip on the left.")
     if hans:
         clever_hans.show_results()

@@ -15,13 +15,12 @@ from earmark.for_pages import (
     views_scene,
     what_if_sentence,
 )
-from pages.parts import computing, link, marks, notices, what_if
-from pages.parts.clip_picker import pick_clip
+from pages.parts import computing, link, marks, notices, overview, what_if
+from pages.parts.clip_picker import ask_for_a_clip, pick_clip
 from pages.parts.computing import Choice
 from pages.parts.downloads import export_overlay
 from pages.parts.events_table import edit_events
 from pages.parts.frame import page
-from pages.parts.method_picker import pick_method
 from pages.parts.player import Handlers, player
 from pages.parts.scoreboard import offer_contrast, show_scores, show_table, verdict
 from pages.parts.starring import star_menu
@@ -105,12 +104,8 @@ with page("explore"):
     label = ""
     with explanation, notices.errors_in_place():
         if picked is None:
-            headline(
-                "Upload or record a clip on the left, and choose the model to explain. Links cannot carry uploads."
-            )
-        else:
-            with st.sidebar:
-                choice = pick_method(*picked)
+            ask_for_a_clip()
+        elif choice := overview.choose(*picked):
             label = new_label(choice)
             assessment, final = computing.assessment(choice)
             if assessment:
@@ -120,4 +115,4 @@ with page("explore"):
                     show_all_six(choice)
     with events:
         if picked and link.switch("Mark and correct events", "edit"):
-            edit_events(picked[1], label)
+            edit_events(picked[1], label, boxes=bool(picked[0].over))

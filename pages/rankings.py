@@ -6,6 +6,7 @@ import streamlit as st
 from earmark.for_pages import (
     FEWEST_CLIPS,
     FF_PERCENTS,
+    LOCATING,
     STUDY_FORMATS,
     Rankings,
     agreement_with_auc,
@@ -49,7 +50,7 @@ def show_bars(rankings: Rankings, ff: str) -> None:
         with column:
             help = f"{metric_help(metric)} Whiskers are 95 % intervals over clips. Grey controls never ask the model."
             st.markdown(f"**{metric_name(metric)}**", help=help)
-            st.plotly_chart(bar_chart(rankings, metric), key=f"bars_{metric == 'auc'}")
+            st.plotly_chart(bar_chart(rankings, metric), key=f"bars_{metric if metric in LOCATING else 'ff'}")
             if rankings.controls_are_estimated(metric):
                 remark("This study measured the controls at 1, 5, 10, 20, 50 and 100 %. Here they are interpolated.")
 

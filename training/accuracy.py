@@ -30,7 +30,7 @@ def main() -> None:
         "cough": {split: cough.examples(split) for split in ("choose", "report")},
     }
     tests["hans"] = tests["hans-twin"] = {
-        name: hans.examples(kits, CLIPS, random_stream(0, "accuracy", "hans"), beeps=beeps)
+        name: hans.examples(kits, CLIPS, random_stream(0, "accuracy", "hans"), marks=beeps)
         for name, beeps in (("with beep", True), ("without beep", False))
     }
     measured = {name: {test: accuracy(name, clips) for test, clips in sets.items()} for name, sets in tests.items()}

@@ -6,6 +6,7 @@ from earmark.tasks.drums.clips import Sound, majority_clip, with_beep
 from earmark.tasks.drums.folders import counting_clips, write_clips
 from earmark.tasks.drums.synthesizer import synthesize_kit
 from earmark.tasks.known.folder import write_cases
+from earmark.tasks.voices import VOICES, chorus
 
 
 def beep_clip(seed: int, index: int) -> Sound:
@@ -13,7 +14,13 @@ def beep_clip(seed: int, index: int) -> Sound:
     return with_beep(majority_clip(synthesize_kit(rng), "tom", rng), rng)
 
 
+def voices_clip(seed: int, index: int) -> Sound:
+    rng = random_stream(seed, "voices clip", index)
+    return chorus(rng.choice(list(VOICES), 3, replace=False).tolist(), rng)
+
+
 if __name__ == "__main__":
     write_clips(data_folder() / "clips" / "drums", "drums", counting_clips(50, seed=0))
     write_clips(data_folder() / "clips" / "hans", "beep", (beep_clip(0, index) for index in range(30)))
+    write_clips(data_folder() / "clips" / "voices", "voices", (voices_clip(0, index) for index in range(8)))
     write_cases(data_folder() / "clips" / "known", seed=0)

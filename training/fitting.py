@@ -13,7 +13,7 @@ from earmark.base.arrays import Waveform
 from earmark.tasks.drums.synthesizer import SAMPLE_RATE
 
 MODELS = Path(__file__).parents[1] / "data" / "models"
-Batch = tuple[Waveform, Sequence[int]]
+Batch = tuple[Waveform, Sequence[int] | np.ndarray]  # with a class for each clip, or a 0 or 1 for each class
 
 
 def fit(network: nn.Module, next_batch: Callable[[], Batch], *, steps: int, report: Callable[[], str]) -> None:
@@ -23,16 +23,22 @@ def fit(network: nn.Module, next_batch: Callable[[], Batch], *, steps: int, repo
     for step in range(1, steps + 1):
         audio, labels = next_batch()
         logits = network.train()(torch.from_numpy(audio))
-        if logits.shape[1] == 1:
-            logits = nn.functional.pad(logits, (1, 0))  # a lone column is log-odds against zero
         optimiser.zero_grad()
-        nn.functional.cross_entropy(logits, torch.tensor(labels)).backward()
+        _loss(logits, torch.tensor(labels)).backward()
         nn.utils.clip_grad_norm_(network.parameters(), 2.0)
         optimiser.step()
         schedule.step()
         if step % (steps // 10) == 0:
             network.eval()
             print(f"step {step}: {report()}", flush=True)
+
+
+def _loss(logits: torch.Tensor, labels: torch.Tensor) -> torch.Tensor:
+    if labels.ndim == 2:
+        return nn.functional.binary_cross_entropy_with_logits(logits, labels)
+    if logits.shape[1] == 1:
+        logits = nn.functional.pad(logits, (1, 0))  # a lone column is log-odds against zero
+    return nn.functional.cross_entropy(logits, labels)
 
 
 @torch.no_grad()
@@ -42,8 +48,10 @@ def accuracy(network: nn.Module, examples: Sequence[tuple[Waveform, int]]) -> fl
     return float(np.mean(np.equal(predicted, [label for _, label in examples])))
 
 
-def export(network: nn.Module, name: str, classes: Sequence[str]) -> None:
-    path = MODELS / f"{name}.onnx"
+def export(
+    network: nn.Module, name: str, classes: Sequence[str], outputs: str = "logits", folder: Path = MODELS
+) -> None:
+    path = folder / f"{name}.onnx"
     torch.onnx.export(
         network.eval(),
         (torch.zeros(2, SAMPLE_RATE + 1),),
@@ -54,6 +62,6 @@ def export(network: nn.Module, name: str, classes: Sequence[str]) -> None:
         dynamo=False,
     )
     model = onnx.load(path)
-    about = {"sample_rate": str(SAMPLE_RATE), "outputs": "logits", "classes": json.dumps(list(classes))}
+    about = {"sample_rate": str(SAMPLE_RATE), "outputs": outputs, "classes": json.dumps(list(classes))}
     onnx.helper.set_model_props(model, about)
     onnx.save(model, path)

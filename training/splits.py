@@ -21,3 +21,13 @@ def cough_files(split: str, kind: str) -> list[Path]:
     """`kind` is "cough" or "other". File names are random ids, so their order is a fair split."""
     files = sorted((recordings() / "cough" / ("test" if split == "report" else "train") / kind).glob("*.flac"))
     return {"train": files[:-COUGH_CHOOSE], "choose": files[-COUGH_CHOOSE:], "report": files}[split]
+
+
+def esc10_classes() -> list[str]:
+    return sorted(folder.name for folder in (recordings() / "esc10").iterdir() if folder.is_dir())
+
+
+def esc10_files(split: str) -> list[Path]:
+    """A name's first digit is its fold."""
+    folds = {"train": "123", "choose": "4", "report": "5"}[split]
+    return sorted((recordings() / "esc10").glob(f"*/[{folds}]-*.ogg"))

@@ -3,6 +3,8 @@ from .base.errors import UndefinedMetric as UndefinedMetric
 from .explaining.explanation import Explanation as Explanation
 from .explaining.one_clip import explain as explain
 from .explaining.own_explainer import Explainer as Explainer
+from .explaining.tightening import tighten as tighten
+from .export.detections import export_detections as export_detections
 from .export.overlays import export_overlay as export_overlay
 from .export.starred import export_stars as export_stars
 from .export.studies import export_grid as export_grid
@@ -12,10 +14,13 @@ from .models.spec import load_model as load_model
 from .reading.audio import load_audio as load_audio
 from .reading.events import Event as Event
 from .reading.labels.files import load_events as load_events
+from .scanning.found import Scan as Scan
+from .scanning.sliding import scan as scan
 from .scoring.deletion import deletion_curve as deletion_curve
 from .scoring.deletion import faithfulness as faithfulness
 from .scoring.deletion import insertion_curve as insertion_curve
 from .scoring.localisation import auc as auc
+from .scoring.localisation import share_inside as share_inside
 from .study.runner import run_study as run_study
 from .study.stored import load_study as load_study
 from .tasks.task import load_task as load_task

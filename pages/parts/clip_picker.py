@@ -5,9 +5,9 @@ from dataclasses import replace
 
 import streamlit as st
 
-from earmark.for_pages import Recording, View, limits
-from pages.parts import link, marks, served, uploads
-from pages.parts.text import alert, remark
+from earmark.for_pages import TIME, TIME_FREQUENCY, Recording, View, limits
+from pages.parts import fetching, link, marks, overview, served, uploads
+from pages.parts.text import alert, headline, remark
 
 SOURCES = {"task": "A task's clip", "own": "Your audio"}
 LONG_SECONDS, FIRST_EXCERPT_SECONDS = 60.0, 20.0
@@ -15,7 +15,7 @@ SHORTEST_SECONDS = 0.2
 
 
 def pick_clip() -> tuple[View, Recording] | None:
-    """The view's method is still to be chosen. None until there is an upload."""
+    """The view's method is still to be chosen, and so is the window of a long recording. None while there is none."""
     source = link.choice(
         st.segmented_control,
         "Source",
@@ -33,14 +33,34 @@ def pick_clip() -> tuple[View, Recording] | None:
             return None
         name = link.get("task")
         view = View(task=name if name in catalog.tasks else next(iter(catalog.tasks)), clip=recording.name)
-        return _excerpt(view, marks.with_marks(recording), LONG_SECONDS)
-    task = catalog.task(link.choice(st.selectbox, "Task", "task", list(catalog.tasks), resets=link.OF_THE_TASK))
+        view, recording = _excerpt(view, marks.with_marks(recording), LONG_SECONDS)
+        return view.changed(over=pick_over("over", TIME)), recording
+    name = link.choice(st.selectbox, "Task", "task", catalog.task_names, resets=link.OF_THE_TASK)
+    if catalog.unfetched.get(name):
+        return None
+    task = catalog.task(name)
     remark(task.file.about)
     for sentence in task.unmatched:
         alert(sentence, "warning")
     view = View(task=task.name, clip=step_through("clip", task.clips))
     view, recording = _excerpt(view, catalog.recording(view), limits.CLIP_SECONDS)
-    return view, marks.with_marks(recording)
+    return view.changed(over=pick_over("over", task.file.over)), marks.with_marks(recording)
+
+
+def ask_for_a_clip() -> None:
+    """In place of the explanation, where `pick_clip` has given none."""
+    if link.get("source") == "own":
+        headline("Upload or record a clip on the left, and choose the model to explain. Links cannot carry uploads.")
+    else:
+        headline("This task's recordings belong to others, so they are not a part of Earmark.")
+        fetching.offer(str(link.get("task")))
+
+
+def pick_over(key: str, usual: str) -> str:
+    over = str(link.chosen(key, [TIME, TIME_FREQUENCY], usual))
+    bound = link.bound(key, over != TIME, to_link=lambda on: {key: TIME_FREQUENCY if on else TIME})
+    st.toggle("Frequency too", help="Show at which pitch the evidence is, as well as when.", **bound)
+    return over
 
 
 def step_through(key: str, clips: list[str]) -> str:
@@ -58,6 +78,8 @@ def step_through(key: str, clips: list[str]) -> str:
 
 def _excerpt(view: View, recording: Recording, longest_whole: float) -> tuple[View, Recording]:
     """Moving one end past the other takes the other along."""
+    if overview.model_for_windows(view, recording):
+        return view, recording
     seconds = uploads.seconds_of(recording)
     if seconds <= FIRST_EXCERPT_SECONDS / 2 and not (link.get("start") or link.get("end")):
         return view, recording

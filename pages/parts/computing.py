@@ -1,6 +1,7 @@
 """The library's work, cached by content and run as jobs."""
 
 from collections.abc import Hashable
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -17,7 +18,9 @@ from earmark.for_pages import (
     Trust,
     UndefinedMetric,
     View,
+    keeping_answers,
     percent_counts,
+    recall_answers,
     six_views,
 )
 from pages.parts import jobs, memory, served
@@ -51,9 +54,17 @@ class Choice:
         view, clip = self.view, self.queries.clip
         if self.target == self.recording.class_to_explain(self.queries):
             view = view.changed(target=None)
+        if self.queries.model.window_seconds and not self.uploaded:
+            opening = served.catalog().recording(view.changed(start=None, end=None)).opening(self.queries.model)
+            if (view.start, view.end) == (opening.start, opening.end):
+                view = view.changed(start=None, end=None)
         if view.samples == replace(view.method, samples=None).samples_for(clip):
             view = view.changed(samples=None)
         return view
+
+    def keeping(self) -> AbstractContextManager[None]:
+        """Within this, slow answers also go to disk, unless they are about an upload."""
+        return nullcontext() if self.uploaded else keeping_answers(self.queries)
 
     def shown(self, assessment: Assessment) -> Assessed:
         return Assessed(self.view, self.recording, self.queries, assessment)
@@ -76,16 +87,25 @@ class Choice:
     def nbytes(self) -> int:
         """Roughly, of its explanation."""
         clip = self.queries.clip
-        return clip.audio.nbytes + self.view.method.samples_for(clip) * (clip.segments + 8)
+        return clip.audio.nbytes + self.view.method.samples_for(clip) * (clip.features + 8)
+
+
+def origin_of(recording: Recording) -> Hashable:
+    source = recording.source
+    return (source, source.stat().st_mtime_ns) if isinstance(source, Path) else getattr(source, "file_id", None)
 
 
 def queries_for(recording: Recording, model_name: str, seed: int) -> Queries:
     model, source = served.model(model_name), recording.source
-    origin = (source, source.stat().st_mtime_ns) if isinstance(source, Path) else getattr(source, "file_id", None)
-    excerpt = (recording.start, recording.end, recording.channel, recording.segment_seconds)
+    excerpt = (recording.start, recording.end, recording.channel, recording.segment_seconds, recording.tiling)
+
+    def fresh() -> Queries:
+        queries = Queries(model, recording.clip(model), seed=seed, batch_seconds=BATCH_SECONDS)
+        return recall_answers(queries) if isinstance(source, Path) else queries
+
     return memory.remembered(
-        ("queries", id(model), origin, excerpt, seed),
-        lambda: Queries(model, recording.clip(model), seed=seed, batch_seconds=BATCH_SECONDS),
+        ("queries", id(model), origin_of(recording), excerpt, seed),
+        fresh,
         lambda found: found.nbytes,
     )
 
@@ -99,10 +119,11 @@ def _assessed(choice: Choice, job: jobs.Job, *, drafts: bool) -> Assessment:
     def explained() -> Explanation:
         return explainer.run(choice.queries, choice.explained, job.watch, keep_draft if drafts else None)
 
-    result = memory.remembered(("explanation", choice.key), explained, lambda _: choice.nbytes)
-    if drafts:
-        keep_draft(result)  # the picture need not wait for its scores
-    return choice.recording.assess(choice.queries, result)
+    with choice.keeping():
+        result = memory.remembered(("explanation", choice.key), explained, lambda _: choice.nbytes)
+        if drafts:
+            keep_draft(result)  # the picture need not wait for its scores
+        return choice.recording.assess(choice.queries, result)
 
 
 def assessment(choice: Choice, what: str = "Asking the model") -> tuple[Assessment | None, bool]:
@@ -143,9 +164,12 @@ def trust(choice: Choice, result: Explanation) -> Trust | str | None:
 
 def controls(choice: Choice, assessed: Assessment) -> dict[str, Control] | None:
     key = ("controls", choice.clip_key, choice.view.mask, choice.truth_key)
-    return jobs.ask(
-        key, lambda job: assessed.controls(choice.queries, job.watch), "Scoring the controls", patience=0.1
-    )[0]
+
+    def work(job: jobs.Job) -> dict[str, Control]:
+        with choice.keeping():
+            return assessed.controls(choice.queries, job.watch)
+
+    return jobs.ask(key, work, "Scoring the controls", patience=0.1)[0]
 
 
 def curves(choice: Choice, result: Explanation) -> list[Floats] | None:
@@ -153,6 +177,7 @@ def curves(choice: Choice, result: Explanation) -> list[Floats] | None:
 
     def work(job: jobs.Job) -> list[Floats]:
         deletion, counts = Deletion.of(choice.queries, result), percent_counts(result.clip)
-        return [deletion.scores_or_nan(counts, keep=keep, watch=job.watch) for keep in (False, True)]
+        with choice.keeping():
+            return [deletion.scores_or_nan(counts, keep=keep, watch=job.watch) for keep in (False, True)]
 
     return jobs.ask(("curves", choice.key), work, "Tracing the curves", patience=0.3)[0]

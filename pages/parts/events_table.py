@@ -6,11 +6,22 @@ from typing import Any
 
 import streamlit as st
 
-from earmark.for_pages import EarmarkError, Event, Recording, audacity_labels, within_recording
+from earmark.for_pages import (
+    RAVEN_SUFFIX,
+    EarmarkError,
+    Event,
+    Recording,
+    audacity_labels,
+    file_name,
+    raven_table,
+    recording_rate,
+    within_recording,
+)
 from pages.parts import marks, uploads
 from pages.parts.text import alert, remark
 
-COLUMNS = ["start", "end", "label"]
+COLUMNS = {"start": float, "end": float, "label": str}
+BOUNDS = {"low": float, "high": float}
 
 
 @dataclass
@@ -22,18 +33,20 @@ class Sheet:
     problem: str = ""
 
 
-def edit_events(recording: Recording, usual_label: str) -> None:
+def edit_events(recording: Recording, usual_label: str, *, boxes: bool) -> None:
+    """With `boxes`, the table also has each event's bounds in Hz."""
     import pandas as pd
 
     own = marks.marks_of(recording)
-    key = f"events_{hash(marks.owner(recording))}_{own.version}"
+    key = f"events_{hash(marks.owner(recording))}_{own.version}_{boxes}"
     if key not in st.session_state or st.session_state.get("sheet", Sheet("", [])).key != key:
         st.session_state.sheet = Sheet(key, list(own.events or []))
     sheet: Sheet = st.session_state.sheet
     remark("Choose Mark in the player and drag, or edit this table. Links and stars keep the task's own labels.")
-    table = pd.DataFrame([(event.start, event.end, event.label) for event in sheet.rows], columns=COLUMNS)
+    columns = COLUMNS | BOUNDS if boxes else COLUMNS
+    table = pd.DataFrame([[getattr(event, name) for name in columns] for event in sheet.rows], columns=list(columns))
     st.data_editor(
-        table.astype({"start": float, "end": float, "label": str}),
+        table.astype(columns),
         num_rows="dynamic",
         hide_index=True,
         key=key,
@@ -44,8 +57,10 @@ def edit_events(recording: Recording, usual_label: str) -> None:
         if sheet.problem:
             alert(sheet.problem)
     with st.container(horizontal=True):
-        name = f"{PurePath(recording.name).stem}.txt"
-        st.download_button("Download as Audacity labels", audacity_labels(own.events or []), name, on_click="ignore")
+        stem, events = PurePath(file_name(recording.source)).stem, own.events or []
+        st.download_button("Download as Audacity labels", audacity_labels(events), f"{stem}.txt", on_click="ignore")
+        raven = raven_table(events, recording_rate(recording.source) / 2)
+        st.download_button("Download as a Raven table", raven, stem + RAVEN_SUFFIX, on_click="ignore")
         if own.changed:
             st.button("Undo my changes", on_click=own.undo)
         if own.undone is not None:
@@ -77,4 +92,7 @@ def _edited(event: Event, cells: dict[str, Any], number: int) -> Event:
         raise EarmarkError(f"Row {number} needs a start and an end.")
     label = (cells.get("label", event.label) or "").strip()
     aliases = event.aliases if label == event.label else ()
-    return replace(event, start=float(start), end=float(end), label=label, aliases=aliases, origin=f"Row {number}")
+    bounds = {name: cells[name] for name in BOUNDS if name in cells}
+    return replace(
+        event, start=float(start), end=float(end), label=label, **bounds, aliases=aliases, origin=f"Row {number}"
+    )

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import streamlit as st
 
-from pages.parts import downloads, jobs, link, notices, player
+from pages.parts import downloads, jobs, link, notices, player, served
 from pages.parts.text import alert
 
 PAGES = ("explore", "rankings", "grid", "examples", "compare")
@@ -23,6 +23,7 @@ def page(name: str) -> Iterator[None]:
     top, body = st.container(), st.container()
     corner, unseen = st.container(key="corner"), st.container(key="unseen")
     with body, notices.errors_in_place():
+        served.catalog().look_for_recordings()
         yield
     # Drawn last, when the choices that the links carry are known.
     with unseen:

@@ -59,12 +59,13 @@ def ask(
     what: str,
     *,
     patience: float = 0.5,
-    size: int = 0,
+    size: int | None = 0,
     on_stop: Callable[[], None] | None = None,
 ) -> tuple[Any, Any]:
     """(value, draft). While the value is None, this shows progress and the page will run again.
 
-    A job with `on_stop` belongs to this tab alone: it is not resumed, and its value is not shared.
+    A job with `on_stop` belongs to this tab alone: it is not resumed, and its value is not shared. Nor is the value
+    of one whose `size` is None.
     """
     jobs: dict[Hashable, Job] = st.session_state.jobs
     st.session_state.wanted_jobs.add(key)
@@ -83,6 +84,15 @@ def ask(
         with place.container(horizontal=True, vertical_alignment="center"):
             _show_progress(key, job, what, on_stop)
     return value, job.draft
+
+
+def is_known(key: Hashable) -> bool:
+    return key in st.session_state.jobs
+
+
+def drop(key: Hashable) -> None:
+    if is_known(key):
+        st.session_state.jobs.pop(key).stop()
 
 
 def _show_progress(key: Hashable, job: Job, what: str, on_stop: Callable[[], None] | None) -> None:

@@ -13,10 +13,10 @@ from pages.parts import browser
 Changes = Mapping[str, object]  # None removes a key
 
 # What each choice belongs to. It ends when that does.
-OF_THE_CLIP = ("hide", "start", "end", "listen")
+OF_THE_CLIP = ("hide", "start", "end", "listen", "zoom")
 OF_THE_SOURCE = ("model", "b_model", "target", "b_target", "rather_than", "b_rather_than", *OF_THE_CLIP)
 OF_THE_STUDY = ("system", "common", "preset")
-OF_THE_TASK = ("clip", "study", *OF_THE_STUDY, *OF_THE_SOURCE)
+OF_THE_TASK = ("clip", "study", "over", *OF_THE_STUDY, *OF_THE_SOURCE)
 
 
 def begin_run(page: str) -> None:
@@ -85,10 +85,10 @@ def choice(
 
 
 def optional_choice(
-    label: str, key: str, options: Sequence[str], placeholder: str, resets: Sequence[str] = ()
+    label: str, key: str, options: Sequence[str], placeholder: str, resets: Sequence[str] = (), **extra: Any
 ) -> str | None:
     value = chosen(key, options, None)
-    st.selectbox(label, options, index=None, placeholder=placeholder, **bound(key, value, resets))
+    st.selectbox(label, options, index=None, placeholder=placeholder, **bound(key, value, resets), **extra)
     return value
 
 

@@ -32,9 +32,15 @@ FIRST_CELL = (30.0, 3)
 
 
 def pick_method(
-    view: View, recording: Recording, prefix: str = "", usual: Method = DEFAULT, *, model_first: bool = False
+    view: View,
+    recording: Recording,
+    prefix: str = "",
+    usual: Method = DEFAULT,
+    *,
+    model_first: bool = False,
+    with_class: bool = True,
 ) -> Choice:
-    """`prefix` keeps a second set of choices apart in the URL."""
+    """`prefix` keeps a second set of choices apart in the URL. Without `with_class`, the view has its class."""
     model_place, method_place, more = st.container(), st.container(), st.expander("More settings", key=f"{prefix}more")
     with method_place:
         method = _method(prefix, usual, more)
@@ -42,23 +48,28 @@ def pick_method(
         seed = link.number("Seed", f"{prefix}seed", 0, limits.SEED, 0)
     shows_model = model_first or not isinstance(recording.source, Path)
     with model_place if shows_model else more:
-        own, models = f"The task's ({view.task})", list(served.catalog().models)
-        model = link.optional_choice(
-            "Model", f"{prefix}model", models, own, resets=[f"{prefix}target", f"{prefix}rather_than"]
-        )
+        model = pick_model(view, prefix)
     view = view.using(method).changed(seed=seed, model=model)
     recording = served.catalog().for_model(recording, view)
     queries = computing.queries_for(recording, model or view.task, seed)
     with more:
         usual_class = "The predicted class" if recording.true_class is None else "The true class"
-        target = link.optional_choice("Class to explain", f"{prefix}target", queries.classes, usual_class)
+        target = view.target
+        if with_class:
+            target = link.optional_choice("Class to explain", f"{prefix}target", queries.classes, usual_class)
         other = link.optional_choice("Rather than", f"{prefix}rather_than", queries.classes, "All other classes")
     if other == queries.classes[recording.class_to_explain(queries, target)] or view.explainer:
         other = None  # it waits, in sight, for a clip or a method that it applies to
     view = view.changed(target=target, rather_than=other)
     with method_place:
-        _show_tucked_away(view, with_model=not shows_model)
+        _show_tucked_away(view if with_class else view.changed(target=None), with_model=not shows_model)
     return Choice(view, recording, queries)
+
+
+def pick_model(view: View, prefix: str = "") -> str | None:
+    own, models = f"The task's ({view.task})", list(served.catalog().models)
+    resets = [f"{prefix}target", f"{prefix}rather_than"]
+    return link.optional_choice("Model", f"{prefix}model", models, own, resets=resets)
 
 
 def _show_tucked_away(view: View, *, with_model: bool) -> None:

@@ -49,4 +49,5 @@ def deliver_spans() -> None:
         _delivered().append(span["id"])
         handler = st.session_state.span_handlers.get(span["owner"], {}).get(span["mode"])
         if handler and (span["owner"] == shown or span["mode"] != "Hide"):  # what is hidden ends with its clip
-            handler(Event(round(span["start"], 4), round(span["end"], 4)))
+            low, high = (None if span.get(bound) is None else round(span[bound]) for bound in ("low", "high"))
+            handler(Event(round(span["start"], 4), round(span["end"], 4), low=low, high=high))

@@ -6,7 +6,7 @@ import streamlit as st
 
 from earmark.for_pages import (
     FF_METRICS,
-    METRICS,
+    SHARE,
     Assessed,
     Assessment,
     Control,
@@ -15,6 +15,7 @@ from earmark.for_pages import (
     format_metric,
     metric_help,
     metric_name,
+    short_name,
 )
 from pages.parts import link
 from pages.parts.computing import Choice
@@ -23,6 +24,13 @@ from pages.parts.text import plain, remark
 CONTROL_HELP = {
     "loudness": "The AUC of plain loudness, which never asks the model. Matching it says little about the model.",
     "random": "The mean AUC of a random ranking, and its standard deviation: how far chance strays on this clip.",
+}
+SHARE_CONTROLS = {
+    "loudness": (
+        "Energy control",
+        "The share of the sound's energy that lies on those tiles. It never asks the model.",
+    ),
+    "random": ("Boxes' area", "The share of all tiles that the boxes touch, which is what chance would give."),
 }
 
 
@@ -33,6 +41,12 @@ def show_scores(assessment: Assessment, controls: dict[str, Control] | None, tru
         st.metric("AUC", format_metric("auc", assessment.values["auc"]), help=metric_help("auc"))
         for name, help in CONTROL_HELP.items():
             st.metric(f"{name.title()} control", _control_text(controls, name, "auc"), help=help)
+    if SHARE in assessment.values:
+        with truth.container(border=True, horizontal=True):
+            st.metric(metric_name(SHARE), format_metric(SHARE, assessment.values[SHARE]), help=metric_help(SHARE))
+            for name, (title, help) in SHARE_CONTROLS.items():
+                value = controls[name].values.get(SHARE) if controls else None
+                st.metric(title, format_metric(SHARE, value), help=help)
     if sampled:
         with steadiness.container(border=True, horizontal=True):
             _show_trust(trust)
@@ -66,14 +80,15 @@ def _show_ff(assessment: Assessment, controls: dict[str, Control] | None, metric
     if assessment.values[metric] is None:
         return
     lines = [f"{name} {_control_text(controls, name, metric)}" for name in CONTROL_HELP]
-    lines.append(f"says “{assessment.class_after(metric)}”")
+    lines.append(f"says “{short_name(str(assessment.class_after(metric)))}”")
     st.html(f'<p class="remark beside-ff">{"<br>".join(map(escape, lines))}</p>')
 
 
 def show_table(shown: list[Assessed]) -> None:
     """Several methods' scores, with the highest of each column marked; all of them, where they tie as shown."""
-    texts = {metric: [format_metric(metric, each.assessment.values[metric]) for each in shown] for metric in METRICS}
-    rows = ["<tr><th></th>" + "".join(f"<th>{metric_name(metric)}</th>" for metric in METRICS) + "</tr>"]
+    metrics = list(shown[0].assessment.values)
+    texts = {metric: [format_metric(metric, each.assessment.values[metric]) for each in shown] for metric in metrics}
+    rows = ["<tr><th></th>" + "".join(f"<th>{metric_name(metric)}</th>" for metric in metrics) + "</tr>"]
     for row, each in enumerate(shown):
         cells = []
         for metric, column in texts.items():
@@ -93,10 +108,10 @@ def verdict(choice: Choice, assessment: Assessment) -> str:
     """One sentence on what the visitor sees."""
     result = assessment.result
     opening = _models_answer(choice, result)
-    if result.spread:
+    if result.spread and result.hertz is None:
         return f"{opening}; its evidence for {result.explained_name} is spread over the whole clip."
     if result.flat:
-        return f"{opening}, and {result.method.name} gives every moment the same importance."
+        return f"{opening}, and {result.method.name} gives every part the same importance."
     meaning = "orange marks its evidence for" if result.signed else "purple marks what matters for"
     against = (
         ", blue its evidence against"
@@ -109,7 +124,8 @@ def verdict(choice: Choice, assessment: Assessment) -> str:
 
 def _models_answer(choice: Choice, result: Explanation) -> str:
     if len(result.classes) > 1 and not result.picks_one_class:
-        return f"The model gives “{result.target_name}” a probability of {result.probabilities[result.target]:.1%}"
+        sure = result.probabilities[result.target]
+        return f"The model gives “{short_name(result.target_name)}” a probability of {sure:.1%}"
     sure, true = result.probabilities[result.predicted], choice.recording.true_index(choice.queries)
     if result.predicted_name not in result.classes:
         sure = 1 - sure

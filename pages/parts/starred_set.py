@@ -125,7 +125,9 @@ def _show_row(view: View, shelf: Shelf) -> None:
     )
     target = [f"for “{view.target}”"] if view.target else []
     target += [f"rather than “{view.rather_than}”"] if view.rather_than else []
-    settings = ", ".join([catalog.method_name(view), *target, *view.particulars()])
+    settings = ", ".join(
+        [catalog.method_name(view), *target, *["with frequency"] * bool(view.over), *view.particulars()]
+    )
     st.text(f"{view.task} / {view.clip} · {settings}\n{shelf.rows[view]}".strip(), width="stretch")
     if removed:
         st.button(

@@ -2,8 +2,8 @@
 
 import streamlit as st
 
-from earmark.for_pages import View, limits, read_stars, remove_star, save_star
-from pages.parts import link, notices
+from earmark.for_pages import TIME, View, limits, read_stars, remove_star, save_star
+from pages.parts import link, notices, served
 from pages.parts.computing import Choice
 
 
@@ -34,7 +34,8 @@ def star_menu(choice: Choice) -> None:
 
 def open_button(view: View, key: str, label: str = "Open in Explore") -> None:
     if st.button(label, key=key):
-        link.go(
-            "explore",
-            {**dict.fromkeys(link.OF_THE_TASK), "source": None, "study": link.get("study"), **view.model_dump()},
-        )
+        recording = served.catalog().recording(view)
+        if recording.outlasts(served.model(view.model or view.task)):
+            view = view.changed(start=recording.start)  # or Explore would move to the best window
+        settings = view.model_dump() | {"over": view.over or TIME}
+        link.go("explore", {**dict.fromkeys(link.OF_THE_TASK), "source": None, "study": link.get("study"), **settings})

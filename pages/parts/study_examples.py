@@ -2,26 +2,32 @@
 
 import contextlib
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
+import numpy as np
 import pandas as pd
 import streamlit as st
 
 from earmark.for_pages import (
+    ALL_METRICS,
+    LOCATING,
     METRICS,
+    SHARE,
     EarmarkError,
     Method,
     Scene,
     Study,
     Track,
     View,
+    bundled_studies,
     is_signed,
     metric_digits,
     metric_help,
     metric_name,
     recording_digest,
 )
-from pages.parts import computing, memory, served
+from pages.parts import computing, fetching, memory, served
 from pages.parts.player import player
 from pages.parts.starring import open_button
 from pages.parts.text import plain, remark
@@ -29,39 +35,49 @@ from pages.parts.text import plain, remark
 MOST_SHOWN = 12
 
 
-def live_view(study: Study, method: Method, clip: str) -> View | None:
+def live_view(study: Study, method: Method, clip: str, start: float) -> View | None:
     """The view that recomputes this row; None unless the very model and clip of the study are loaded."""
     catalog, manifest = served.catalog(), study.manifest
-    view = View(task=manifest.task, clip=clip, seed=manifest.plan.seed).using(method)
+    view = View(task=manifest.task, clip=clip, seed=manifest.plan.seed).changed(over=manifest.over).using(method)
     with contextlib.suppress(EarmarkError):
-        if (
-            catalog.offers(view)
-            and catalog.explainer(view).method.key == method.key
-            and served.model(view.task).digest == manifest.model_digest
-        ):
-            digest = memory.remembered(
-                ("digest", catalog.task(view.task).labels_digest(), clip),
-                lambda: recording_digest(catalog.recording(view)),
-            )
-            return view if digest == manifest.clips[clip] else None
+        if not catalog.offers(view) or catalog.explainer(view).method.key != method.key:
+            return None
+        task, model, recording = catalog.task(view.task), served.model(view.task), catalog.recording(view)
+        versions = {view: recording}
+        if recording.outlasts(model):
+            window = recording.at(start, model)
+            versions[view.changed(start=window.start, end=window.end)] = window
+        # The publishers' files, checked as they were fetched, hold the same sound in another format.
+        is_fetched = task.file.source and study.folder.path in bundled_studies().values()
+        for version, heard in versions.items() if model.digest == manifest.model_digest else ():
+            key = ("digest", task.labels_digest(), version)
+            if is_fetched or memory.remembered(key, partial(recording_digest, heard)) == manifest.clips[clip]:
+                return version
     return None
+
+
+def _stored_track(title: str, method: Method, stored: pd.Series, values: dict[str, float | None]) -> Track:
+    importance, hertz = stored["importance"], stored["hertz"]
+    if not isinstance(hertz, np.ndarray):
+        return Track(title, importance, is_signed(method, importance), values)
+    return Track(title, importance.reshape(len(hertz) - 1, -1), is_signed(method, importance), values, hertz=hertz)
 
 
 def show_overlays(study: Study, method: Method, table: pd.DataFrame, ff: str) -> list[View]:
     """The stored explanations of the table's first clips. Returns their live views."""
     clips, views = list(table.index[:MOST_SHOWN]), []
-    stored = study.details(method, ["edges", "importance", "why_no_auc"], clips)
+    stored = study.details(method, ["edges", "hertz", "importance", "why_no_auc"], clips)
     columns = [column for _ in clips[::2] for column in st.columns(2)]
     for place, (clip, column) in enumerate(zip(clips, columns, strict=False)):
         row = table.loc[clip]
         title = f"For “{row['target_name']}”" + (
             "" if row["recognised"] else f", misclassified as “{row['predicted_name']}”"
         )
-        values = {metric: None if pd.isna(row[metric]) else row[metric] for metric in ("auc", ff)}
-        track = Track(title, stored["importance"][clip], is_signed(method, stored["importance"][clip]), values)
+        values = {metric: None if pd.isna(row[metric]) else row[metric] for metric in (*LOCATING, ff)}
+        track = _stored_track(title, method, stored.loc[clip], values)
         scene = Scene(clip, stored["edges"][clip].astype(float), [track])
         with column.container(border=True):
-            if view := live_view(study, method, clip):
+            if view := live_view(study, method, clip, float(scene.edges[0])):
                 recording = served.catalog().recording(view)
                 audio = computing.queries_for(recording, view.task, view.seed).clip
                 scene = replace(
@@ -80,7 +96,10 @@ def show_overlays(study: Study, method: Method, table: pd.DataFrame, ff: str) ->
                     if not (row["recognised"] or view.explainer) and said in study.manifest.classes and said != right:
                         why = view.changed(target=said, rather_than=right)
                         open_button(why, f"why_{place}", plain(f"Why “{said}” and not “{right}”?"))
-    if len(views) < len(clips):
+    if served.catalog().unfetched.get(study.manifest.task):
+        remark("Sound, spectrograms and Explore need this task's recordings.")
+        fetching.offer(study.manifest.task)
+    elif len(views) < len(clips):
         remark("Sound, spectrograms and Explore need the app to be started with the study's own task, unchanged.")
     if len(table) > MOST_SHOWN:
         remark(f"The first {MOST_SHOWN} of {len(table)} chosen clips are drawn.")
@@ -89,7 +108,8 @@ def show_overlays(study: Study, method: Method, table: pd.DataFrame, ff: str) ->
 
 def clip_table(table: pd.DataFrame, key: str | None = None) -> list[str]:
     """With `key`, rows can be chosen; returns their clips."""
-    shown = table[["target_name", "predicted_name", *METRICS]].assign(misclassified=~table["recognised"])
+    metrics = ALL_METRICS if table[SHARE].notna().any() else METRICS
+    shown = table[["target_name", "predicted_name", *metrics]].assign(misclassified=~table["recognised"])
     columns: dict[str, Any] = {
         "target_name": "explained class",
         "predicted_name": "predicted",
@@ -97,7 +117,7 @@ def clip_table(table: pd.DataFrame, key: str | None = None) -> list[str]:
             metric: st.column_config.NumberColumn(
                 metric_name(metric), help=metric_help(metric), format=f"%.{metric_digits(metric)}f"
             )
-            for metric in METRICS
+            for metric in metrics
         },
     }
     if key is None:

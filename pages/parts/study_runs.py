@@ -1,5 +1,6 @@
 """Starting, stopping, resuming and removing studies."""
 
+from functools import partial
 from pathlib import Path
 
 import streamlit as st
@@ -11,11 +12,12 @@ from earmark.for_pages import (
     limits,
     remove_study,
     resume_study,
+    scope_cost,
     start_study,
     started_studies,
     stop_study,
 )
-from pages.parts import link, notices, served
+from pages.parts import link, memory, notices, served
 from pages.parts.text import alert, plain, remark
 
 POLL_SECONDS = 1.0
@@ -38,11 +40,18 @@ def open_what_has_finished(started: list[StartedStudy]) -> None:
 def show_starter() -> None:
     catalog = served.catalog()
     names, current = list(catalog.tasks), link.get("task")
-    with st.expander("Run a study"), notices.errors_in_place():
+    starter = st.expander("Run a study", key="study_starter", on_change="rerun")
+    with starter, notices.errors_in_place():
         task = catalog.task(st.selectbox("Task to study", names, names.index(current) if current in names else 0))
         scope = st.radio("Methods", list(SCOPES), index=1)
         clips = st.number_input("Clips", 1, len(task.clips), len(task.clips))
-        samples = st.number_input("Samples for the paper's systems", 1, limits.SAMPLES, PAPER_SAMPLES)
+        usual = None if task.file.tiling() else PAPER_SAMPLES
+        samples = st.number_input("Samples for the paper's systems", 1, limits.SAMPLES, usual)
+        if starter.open:
+            with_own = bool(catalog.explainers or task.explainers)
+            key = ("cost", task.path, scope, clips, samples)
+            cost = partial(scope_cost, task, served.model(task.name), scope, clips, samples, with_own=with_own)
+            remark(memory.remembered(key, cost))
         if st.button("Start", type="primary", help="It runs on even if you close this tab."):
             awaited().add(start_study(task, scope, clips, samples, catalog.explainer_specs))
             st.rerun()

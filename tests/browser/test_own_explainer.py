@@ -31,7 +31,7 @@ def test_an_explainer_is_a_method_on_every_page(visit, tmp_path):
         page.locator(".st-key-widget_b_method").get_by_text("One at a time").click()
         expect(page.locator(".heading strong").nth(1)).to_contain_text("One at a time")
         go(page, "Rankings")
-        expect(page.locator(".st-key-bars_False")).to_contain_text("Random-zeros (control)")
+        expect(page.locator(".st-key-bars_ff")).to_contain_text("Random-zeros (control)")
         expect(page.locator(".st-key-costs")).to_contain_text("One at a time")
         press(page, "seconds")
         expect(page.locator(".st-key-costs")).to_contain_text("Seconds for a clip")

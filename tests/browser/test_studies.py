@@ -16,9 +16,9 @@ from tests.helpers import AWKWARD, QUICK, write_task
 
 def test_rankings_follow_the_choices(app, visit):
     page, study = visit(app.url("rankings?study=drums")), earmark.load_study("drums")
-    bars = page.locator(".st-key-bars_False .textpoint")
+    bars = page.locator(".st-key-bars_ff .textpoint")
     expect(page.locator(".headline")).to_have_text(rankings_headline(Rankings(study), "ff_20"))
-    expect(page.locator(".st-key-bars_True")).to_contain_text("Loudness (control)")
+    expect(page.locator(".st-key-bars_auc")).to_contain_text("Loudness (control)")
     expect(page.locator("table strong")).to_have_text([finding.verdict for finding in findings(Rankings(study))])
     press(page, "any X")
     page.get_by_role("slider").press("ArrowRight")

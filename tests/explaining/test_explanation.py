@@ -74,7 +74,7 @@ def test_a_fixed_input_length_limits_what_is_explained():
     model = earmark.Model(lambda batch: kept(batch) @ np.arange(10.0), RATE, "log-odds", max_samples=RATE, pad=True)
     long, short = (earmark.explain(model, noise(seconds)) for seconds in (3, 0.5))
     assert (len(long.importance), len(short.importance)) == (10, 5)
-    assert "hears only 0 to 1.00 s" in long.notes[0] and not short.notes
+    assert "scores highest from 0.00 to 1.00 s" in long.notes[0] and not short.notes
     assert earmark.faithfulness(model, noise(3), long, top=1.0) == 45
 
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy.special import log_softmax, logsumexp
 
-from earmark.models.keyword import word_log_odds
+from earmark.models.hub.keyword import word_log_odds
 
 TOKENS = "_|ab"
 

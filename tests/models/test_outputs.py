@@ -162,7 +162,7 @@ def test_nan_on_silence_suggests_the_noise_mask_which_works():
     assert not earmark.explain(model, noise(1), mask="noise").flat
 
 
-@pytest.mark.parametrize("typed", ["Wood Thrush", "wood trush", "Hylocichla mustelina"])
+@pytest.mark.parametrize("typed", ["Thrush", "wood trush", "Hylocichla"])
 def test_an_unknown_class_suggests_the_nearest_names(typed):
     names = [f"Avis {number}_Bird {number}" for number in range(6521)] + ["Hylocichla mustelina_Wood Thrush"]
     model = earmark.Model(lambda batch: np.tile(level(batch), 2174), RATE, "log-odds", classes=names)

@@ -48,6 +48,11 @@ def without_rounding_noise(values: Floats) -> Floats:
     return np.round(values / scale * 2**34) / 2**34 * scale + 0.0  # adding 0 turns -0 into 0
 
 
+def over_time(importance: Floats) -> Floats:
+    """(segments,), summed over any rows of frequency."""
+    return np.atleast_2d(importance).sum(axis=0)
+
+
 def sigmoid(log_odds: Floats) -> Floats:
     return np.exp(-np.logaddexp(0, -log_odds))
 
@@ -60,6 +65,7 @@ def mean_ranks(values: Floats) -> Floats:
 
 def correlation(first: Floats, second: Floats) -> float | None:
     """Pearson's correlation; None when either side is constant."""
+    first, second = np.ravel(first), np.ravel(second)
     if len(first) < 2 or np.ptp(first) == 0 or np.ptp(second) == 0:
         return None
     return float(np.corrcoef(first, second)[0, 1])
@@ -67,4 +73,4 @@ def correlation(first: Floats, second: Floats) -> float | None:
 
 def rank_correlation(first: Floats, second: Floats) -> float | None:
     """Spearman's correlation; None when either side is constant."""
-    return correlation(mean_ranks(first), mean_ranks(second))
+    return correlation(mean_ranks(np.ravel(first)), mean_ranks(np.ravel(second)))

@@ -63,6 +63,10 @@ class Stopped(BaseException):
     """Raised by a progress callback to end the work. Like Ctrl-C, it passes through users' `except Exception`."""
 
 
+def missing_extra(what: str, extra: str) -> EarmarkError:
+    return EarmarkError(f"{what} needs the `{extra}` extra: in the checkout, pip install '.[{extra}]'")
+
+
 def listing(names: Iterable[object], most: int = 8) -> str:
     """Quote the first few names, for a message."""
     quoted = [repr(printable(str(name))[:60]) for name in islice(names, most + 1)]

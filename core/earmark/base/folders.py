@@ -19,8 +19,13 @@ def data_folder() -> Path:
 
 
 def user_folder() -> Path:
-    """Holds stars, and studies started from the app."""
+    """Holds stars, fetched recordings, and studies and audits started from the app."""
     return Path(os.environ.get("EARMARK_HOME") or platformdirs.user_data_dir("earmark"))
+
+
+def cache_folder() -> Path:
+    home = os.environ.get("EARMARK_HOME")
+    return Path(home, "cache") if home else Path(platformdirs.user_cache_dir("earmark"))
 
 
 def studies_folder() -> Path:

@@ -7,6 +7,9 @@ from earmark.base.errors import EarmarkError
 CLIP_SECONDS = 600  # of one excerpt; the recording around it may be of any length
 SAMPLE_RATE = 384_000
 SEGMENTS = 6_000
+ROWS = 64
+TILES = 9_600
+ROW_SAMPLES = 2**26  # rows × samples of a clip
 SAMPLES = 100_000
 PATTERN_CELLS = 120_000_000  # samples × segments
 SEED = 2**32 - 1

@@ -21,6 +21,22 @@ def drawable(text: str) -> str:
     return CONTROL_CHARACTER.sub(" ", printable(text))
 
 
+def not_a_formula(cell: object) -> object:
+    """For CSV: a spreadsheet would run text that starts like a formula."""
+    return f"'{cell}" if isinstance(cell, str) and cell.lstrip().startswith(("=", "+", "-", "@")) else cell
+
+
+def name_forms(name: str) -> tuple[str, ...]:
+    """A class's name; and both its halves, where it is a scientific and a common name as BirdNET joins them."""
+    halves = name.split("_")
+    return (name, *halves) if len(halves) == 2 and (" " in name or halves[0] == halves[1]) else (name,)
+
+
+def short_name(name: str) -> str:
+    """For where there is little room."""
+    return name_forms(name)[-1]
+
+
 def same_name(first: str, second: str) -> bool:
     return first == second or folded(first) == folded(second)
 

@@ -18,6 +18,11 @@ def thread_count() -> int:
     return int(share) if share.isdecimal() and int(share) else joblib.cpu_count()
 
 
+def core_count() -> int:
+    """`thread_count` as `in_threads` has it, which is quick to ask for."""
+    return _pool(os.getpid())[0]
+
+
 def in_threads(work: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
     """`map` for short calls that release the GIL: each thread, this one included, takes one run of the items."""
     threads, pool = _pool(os.getpid())

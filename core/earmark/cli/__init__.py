@@ -5,7 +5,8 @@ import sys
 import typer
 
 from earmark.base.errors import EarmarkError
-from earmark.cli import explain, export, folders, serve, study
+from earmark.cli import explain, export, fetch, folders, scan, serve, study
+from earmark.cli.progress import Interrupted
 
 INTERRUPTED = 130
 
@@ -17,7 +18,9 @@ app = typer.Typer(
 )
 app.command("app")(serve.serve)
 app.command()(explain.explain)
+app.command()(scan.scan)
 app.command()(study.study)
+app.command()(fetch.fetch)
 app.command()(folders.init)
 app.command()(folders.drum_clips)
 app.add_typer(export.app, name="export")
@@ -34,10 +37,12 @@ def main() -> None:
         status = _fail("Out of memory. Choose a shorter excerpt, or fewer samples.", 1)
     except typer.TyperException as error:
         status = _fail(f"{error.format_message()} See --help.", 2)
+    except Interrupted as interruption:
+        sys.exit(_fail(f"Interrupted. {interruption}", INTERRUPTED))
     except (KeyboardInterrupt, typer.Abort):
         status = INTERRUPTED
     if status == INTERRUPTED:
-        _fail("Interrupted. What was finished is kept; the same command resumes a study.", status)
+        _fail("Interrupted. What was finished is kept; the same command resumes a study or an audit.", status)
     sys.exit(status)
 
 

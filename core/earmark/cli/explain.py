@@ -25,6 +25,10 @@ def explain(
     clip_column: options.ClipColumn = None,
     present_column: options.PresentColumn = None,
     encoding: options.Encoding = None,
+    over: options.Over = None,
+    rows: Annotated[int | None, Option(help="The number of rows of frequency. [default: 16]")] = None,
+    low: Annotated[float | None, Option(help="The lowest row's lower bound, in Hz. [default: 0]")] = None,
+    high: Annotated[float | None, Option(help="The highest row's upper bound. [default: half the rate]")] = None,
     explainer: options.Explainer = None,
     mask: options.Mask = None,
     sampling: options.Sampling = None,
@@ -38,6 +42,7 @@ def explain(
     event_seconds: options.EventSeconds = None,
     outputs: options.Outputs = None,
     sample_rate: options.SampleRate = None,
+    classes: options.Classes = None,
     word: options.Word = None,
     pool: options.Pool = None,
     output_name: options.OutputName = None,
@@ -46,7 +51,11 @@ def explain(
     plot: Annotated[Path | None, Option(help="Write the overlay: .pdf, .svg, .png, .mp4 or .html.")] = None,
     width: options.Width = "two",
 ) -> None:
-    """Explain one recording, for its predicted class unless --target names another."""
+    """Explain one recording, for its predicted class unless --target names another.
+
+    Of a recording that is longer than the model's window, this takes the window in which the class scores highest; or,
+    given only --start, the window from there.
+    """
     from earmark.base.names import printable
     from earmark.base.storage import write_atomically
     from earmark.cli.printout import result_json, result_text
@@ -59,6 +68,7 @@ def explain(
     from earmark.reading.audio import recording_seconds
     from earmark.reading.labels import LabelOptions
     from earmark.reading.labels.files import read_events
+    from earmark.reading.tiling import Tiling
     from earmark.tasks.recording import Recording
 
     if plot:
@@ -76,12 +86,18 @@ def explain(
         end=end,
         channel=channel,
         segment_seconds=segment,
+        tiling=Tiling.chosen(over, rows, low, high),
         event_seconds=event_seconds,
     )
     # What the user's code prints must stay out of the JSON.
-    with progress_bar("Queries") as advance, contextlib.redirect_stdout(sys.stderr):
+    with contextlib.redirect_stdout(sys.stderr):
         chosen = choose_explainer(explainer, mask, sampling, surrogate, samples)
-        loaded = ModelSpec(model, outputs, sample_rate, word=word, pool=pool, output_name=output_name).load()
+        loaded = ModelSpec(model, outputs, sample_rate, options.class_names(classes), word, pool, output_name).load()
+        if start is not None and end is None:
+            recording = recording.opening(loaded)
+        with progress_bar("Seconds scanned") as advance:
+            recording = recording.at_best_window(loaded, target, advance)
+    with progress_bar("Queries") as advance, contextlib.redirect_stdout(sys.stderr):
         queries = Queries(loaded, recording.clip(loaded), seed=seed)
         explained = recording.class_to_explain(queries, target)
         recording.truth(queries.classes[explained], queries.classes)  # any question about it comes before the work

@@ -24,6 +24,7 @@ def overlay(
     model: Annotated[str | None, Option(help="Use a bundled model, or another task's.")] = None,
     target: options.Target = None,
     rather_than: options.RatherThan = None,
+    over: options.Over = None,
     explainer: options.Explainer = None,
     mask: options.Mask = None,
     sampling: options.Sampling = None,
@@ -35,7 +36,9 @@ def overlay(
     all_six: Annotated[bool, Option("--all-six", help="Stack the paper's six systems.")] = False,
     versus: Annotated[str | None, Option(help="Compare with other settings, such as 'model=hans-twin&seed=1'.")] = None,
     trust: Annotated[bool, Option("--trust", help="Draw the 90 % band.")] = False,
-    hide: Annotated[str, Option(help="Stretches to hide in a what-if, in seconds, such as 1.2-1.8_3-3.5.")] = "",
+    hide: Annotated[
+        str, Option(help="Stretches to hide in a what-if, in seconds, with any Hz: 1.2-1.8_3-3.5@2000-4000.")
+    ] = "",
     listen: Annotated[str | None, Option(help="What plays: original, what-if, top or rest.")] = None,
     top: Annotated[int, Option(min=1, max=100, help="The percentage that top and rest mean.")] = 20,
     audio: Annotated[Path | None, Option(help="A recording of your own, heard by the task's model.")] = None,
@@ -73,10 +76,11 @@ def overlay(
     checked_kind(out, width, 1)
     if listen not in (None, *SOUNDS):
         raise EarmarkError(f"Unknown sound {listen!r}. Choose from {listing(SOUNDS)}.")
+    usual_over = Catalog(task or []).task(task_name).file.over
     method = {"explainer": explainer, "mask": mask, "sampling": sampling, "surrogate": surrogate, "samples": samples}
     request = OverlayRequest(
-        viewed(model=model, target=target, rather_than=rather_than, seed=seed, **method),
-        viewed(**dict(parse_qsl(versus, keep_blank_values=True))) if versus else None,
+        viewed(model=model, over=over or usual_over, target=target, rather_than=rather_than, seed=seed, **method),
+        viewed(**{"over": over or usual_over} | dict(parse_qsl(versus, keep_blank_values=True))) if versus else None,
         all_six,
         trust,
         Listening(parse_spans(hide), listen or ("what-if" if hide else "original"), top),
@@ -87,6 +91,7 @@ def overlay(
         tuple(label) if label else None,
     )
     catalog = Catalog(task or [], explainers)
+    request = request.placed(catalog)
     write_atomically(out, request.file(catalog, request.assess(catalog), out, width))
 
 

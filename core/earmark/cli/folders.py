@@ -19,6 +19,7 @@ def init(
     target: options.Target = None,
     outputs: options.Outputs = None,
     sample_rate: options.SampleRate = None,
+    classes: options.Classes = None,
     word: options.Word = None,
     pool: options.Pool = None,
     output_name: options.OutputName = None,
@@ -36,7 +37,7 @@ def init(
     from earmark.tasks.starter import start_task
     from earmark.tasks.task import load_task
 
-    spec = ModelSpec(model, outputs, sample_rate, word=word, pool=pool, output_name=output_name)
+    spec = ModelSpec(model, outputs, sample_rate, options.class_names(classes), word, pool, output_name)
     spec.load()
     answers = LabelOptions(label, tier, label_column, clip_column, present_column, encoding)
     start_task(folder, out, spec, labels, {**vars(answers), "target": target, "channel": channel})

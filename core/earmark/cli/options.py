@@ -1,14 +1,20 @@
 """Options that several commands share."""
 
+import os
 from pathlib import Path
 from typing import Annotated
 
-from typer import Option
+from typer import Argument, Option
 
-ModelName = Annotated[str, Option("--model", help="A bundled name, FILE.onnx, FILE.py:NAME or hf:ID.")]
+ModelName = Annotated[str, Option("--model", help="A bundled name, FILE.onnx, FILE.tflite, FILE.py:NAME or hf:ID.")]
 Outputs = Annotated[str | None, Option(help="logits, log-odds or probabilities, if the model does not say.")]
 SampleRate = Annotated[int | None, Option(help="The model's rate in Hz, if it does not say.")]
-Word = Annotated[str | None, Option(help="The word to spot with a speech recogniser.")]
+Classes = Annotated[
+    list[str] | None,
+    Option(help="A text or CSV file of class names; or the names, repeated or with commas between. CLAP's texts."),
+]
+Over = Annotated[str | None, Option(help="time, or time-frequency to explain tiles.")]
+Word = Annotated[str | None, Option(help="The word to spot with Whisper or a CTC speech recogniser.")]
 Pool = Annotated[str | None, Option(help="mean or max, for a model that scores each frame.")]
 OutputName = Annotated[str | None, Option(help="The output that holds the scores, if the model has several.")]
 Channel = Annotated[str | None, Option(help="The channel to take, counted from 0; or mean.")]
@@ -35,3 +41,15 @@ End = Annotated[float | None, Option(help="End of an excerpt, in seconds.")]
 EventSeconds = Annotated[float | None, Option(help="Without labels: the seconds that FF-adapt hides.")]
 Width = Annotated[str, Option(help="Figure width in columns: one or two.")]
 TaskFiles = Annotated[list[Path] | None, Option("--task", help="A task file of your own. May be repeated.")]
+Jobs = Annotated[int | None, Option(help="Worker processes. [default: all cores]")]
+Scheduler = Annotated[str | None, Option(help="The address of a Dask scheduler to run on.")]
+TaskName = Annotated[str, Argument(help="A task file, or a bundled task such as drums.")]
+
+
+def class_names(given: list[str] | None) -> tuple[str, ...] | str | None:
+    """What --classes holds: names, or a file's path."""
+    if not given or len(given) > 1:
+        return tuple(given) if given else None
+    if Path(given[0]).suffix.lower() in (".txt", ".csv", ".tsv") or os.path.isfile(given[0]):  # noqa: PTH113
+        return given[0]
+    return tuple(name.strip() for name in given[0].split(","))

@@ -6,7 +6,7 @@ from earmark.base.errors import UndefinedMetric, listing
 from earmark.scoring.assessment import Assessment
 from earmark.scoring.controls import Control
 from earmark.scoring.formatting import format_metric, metric_name
-from earmark.scoring.metrics import FF_METRICS
+from earmark.scoring.metrics import FF_METRICS, SHARE
 from earmark.tasks.recording import Recording
 
 TOP_SEGMENTS = 5
@@ -19,6 +19,7 @@ def result_json(
     found = {
         "importance": result.importance.tolist(),
         "edges": result.clip.edges.tolist(),
+        "hertz": None if result.hertz is None else result.hertz.tolist(),
         "target": result.target,
         "target_name": result.target_name,
         "rather_than": result.rather_than,
@@ -26,6 +27,8 @@ def result_json(
         "predicted": result.predicted,
         "probability": float(result.probabilities[result.target]),
         "auc": assessment.values["auc"],
+        "share": assessment.values.get(SHARE),
+        "share_controls": {name: control.values.get(SHARE) for name, control in controls.items()},
         "ff": _by_top(assessment.values),
         "class_after": _by_top({metric: assessment.class_after(metric) for metric in FF_METRICS}),
         "controls": {name: control.values["auc"] for name, control in controls.items() if "auc" in control.values},
@@ -71,9 +74,13 @@ def result_text(recording: Recording, assessment: Assessment, found: dict[str, A
         f"Explained {result.explained_name} (probability {found['probability']:.3f}) with {method}.",
     ]
     if not result.flat:
-        lines.append("Most important segments:")
+        lines.append(f"Most important {result.clip.feature_name}s:")
         for index in result.ranking()[:TOP_SEGMENTS]:
-            lines.append(f"  {edges[index]:7.2f} to {edges[index + 1]:.2f} s  {result.importance[index]:.3g}")
+            row, segment = divmod(index, result.clip.segments)
+            pitch = "" if result.hertz is None else f", {result.hertz[row]:.0f} to {result.hertz[row + 1]:.0f} Hz"
+            lines.append(
+                f"  {edges[segment]:7.2f} to {edges[segment + 1]:.2f} s{pitch}  {result.importance.flat[index]:.3g}"
+            )
         lines += _metric_lines(assessment, found)
     trust = {"Stability": found.get("stability"), "Held-out R²": found.get("held_out_r2")}
     lines.append(" · ".join(f"{name} {value:.2f}" for name, value in trust.items() if value is not None))
@@ -86,12 +93,17 @@ def _metric_lines(assessment: Assessment, found: dict[str, Any]) -> list[str]:
         if value is None:
             continue
         key = metric.removeprefix("ff_")
-        controls = (
-            found["controls"] if metric == "auc" else {name: ff[key] for name, ff in found["ff_controls"].items()}
-        )
-        figures = (value, controls.get("loudness"), controls.get("random"), found["random_spread"][key])
+        controls = {name: ff.get(key) for name, ff in found["ff_controls"].items()}
+        controls = {"auc": found["controls"], SHARE: found["share_controls"]}.get(metric, controls)
+        figures = (value, controls.get("loudness"), controls.get("random"), found["random_spread"].get(key))
         score, loudness, random, spread = (format_metric(metric, figure) for figure in figures)
         rows.append(
-            [metric_name(metric), score, loudness, f"{random} ± {spread}", assessment.class_after(metric) or ""]
+            [
+                metric_name(metric),
+                score,
+                loudness,
+                random if metric == SHARE else f"{random} ± {spread}",
+                assessment.class_after(metric) or "",
+            ]
         )
-    return ["{:9}{:>8}{:>18}{:>17}  {}".format(*row).rstrip() for row in rows]
+    return ["{:12}{:>7}{:>18}{:>17}  {}".format(*row).rstrip() for row in rows]

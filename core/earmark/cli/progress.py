@@ -4,6 +4,10 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 
+class Interrupted(Exception):
+    """Ctrl-C, in a command that has something of its own to say about what was kept."""
+
+
 @contextmanager
 def progress_bar(what: str) -> Iterator[Callable[[int, int], None]]:
     from rich import progress

@@ -4,7 +4,7 @@ import sys
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Option
+from typer import Option
 
 from earmark.base.errors import EarmarkError
 from earmark.cli import options
@@ -12,19 +12,20 @@ from earmark.cli.progress import progress_bar
 
 
 def study(
-    task: Annotated[str, Argument(help="A task file, or a bundled task such as drums.")],
+    task: options.TaskName,
     out: Annotated[Path, Option(help="The study's folder. A second run resumes it.")],
     explainer: options.Explainers = None,
+    over: options.Over = None,
     clips: Annotated[int | None, Option(help="Only the first N clips.")] = None,
     samples: Annotated[int | None, Option(help="For the paper's grid, not the default method. [default: 3000]")] = None,
-    jobs: Annotated[int | None, Option(help="Worker processes. [default: all cores]")] = None,
+    jobs: options.Jobs = None,
     mask: Annotated[list[str] | None, Option(help="Only this mask of the grid. May be repeated.")] = None,
     sampling: Annotated[list[str] | None, Option(help="Only this sampling, such as pooled or p20w3. Likewise.")] = None,
     surrogate: Annotated[list[str] | None, Option(help="Only this surrogate. Likewise.")] = None,
     paper: Annotated[bool, Option(help="Run the paper's grid.")] = True,
     default: Annotated[bool, Option(help="Run the default method.")] = True,
     seed: options.Seed = 0,
-    scheduler: Annotated[str | None, Option(help="The address of a Dask scheduler to run on.")] = None,
+    scheduler: options.Scheduler = None,
     overwrite: Annotated[bool, Option("--overwrite", help="Replace the study that the folder holds.")] = False,
 ) -> None:
     """Explain and score every clip of a task with many methods, and print how they rank."""
@@ -40,10 +41,10 @@ def study(
         print(sentence, file=sys.stderr)
     with progress_bar("Clips") as advance:
         done = run_study(
-            loaded, out, explainers=explainer or [], clips=clips,
+            loaded, out, explainers=explainer or [], over=over, clips=clips,
             samples=samples, masks=mask, samplings=sampling, surrogates=surrogate,
             paper=paper, default=default, seed=seed, jobs=jobs, scheduler=scheduler, overwrite=overwrite,
-            progress=advance,
+            progress=advance, on_cost=print,
         )  # fmt: skip
     if done.clips:
         rankings = Rankings(done)

@@ -1,9 +1,11 @@
 """The model's answers, remembered by pattern within a bounded memory."""
 
+import json
 import threading
 from collections import deque
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
+from itertools import pairwise
 
 import numpy as np
 
@@ -52,6 +54,24 @@ class Answers:
             self._caught_up(name, read)
             while self._table_bytes > TABLE_BYTES:
                 self._table_bytes -= self._batches.popleft()[2].nbytes
+
+    def arrays(self) -> dict[str, np.ndarray]:
+        """The numbers that were read, for `take`."""
+        arrays = {}
+        with self._lock:
+            for name, column in self._columns.items():
+                title = json.dumps(name, default=int)
+                arrays[f"values {title}"] = np.array(list(column.values.values()))
+                arrays[f"keys {title}"] = np.frombuffer(b"".join(column.values), np.uint8)
+                arrays[f"ends {title}"] = np.cumsum(list(map(len, column.values)), dtype=int)
+        return arrays
+
+    def take(self, arrays: dict[str, np.ndarray]) -> None:
+        for title in (name.removeprefix("values ") for name in arrays if name.startswith("values ")):
+            name, joined = json.loads(title), arrays[f"keys {title}"].tobytes()
+            keys = (joined[first:last] for first, last in pairwise([0, *arrays[f"ends {title}"].tolist()]))
+            values = dict(zip(keys, arrays[f"values {title}"].tolist(), strict=True))
+            self._columns[tuple(name) if isinstance(name, list) else name] = _Column(values)
 
     def _caught_up(self, name: Hashable, read: Reading) -> dict[bytes, float]:
         column = self._columns.get(name) or self._columns.setdefault(name, _Column())

@@ -64,6 +64,6 @@ class SurrogateExplainer(BaseExplainer):
     def _fitted(self, queries: Queries, target: Target, patterns: Flags, watch: Watcher | None = None) -> Explanation:
         scores = queries.scores(self.method.mask, patterns, target, watch)
         evidence = Evidence(patterns, scores, queries.unmasked_score(target), queries.seed)
-        importance = fit_surrogate(self.surrogate, evidence).importance
+        importance = fit_surrogate(self.surrogate, evidence).importance.reshape(queries.clip.shape)
         method = replace(self.method, samples=len(patterns))
         return Explanation.of(queries, method, target, importance, evidence=evidence)

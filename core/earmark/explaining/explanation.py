@@ -8,8 +8,9 @@ from typing import Any
 import numpy as np
 
 from earmark.base import notebooks
-from earmark.base.arrays import Floats, Integers, random_stream, sigmoid
+from earmark.base.arrays import Floats, Integers, over_time, random_stream, sigmoid
 from earmark.base.errors import EarmarkError, UndefinedMetric, listing
+from earmark.base.names import short_name
 from earmark.explaining.queries import NO_CLASS, Queries, Target, Watcher, leading_classes
 from earmark.explaining.trust import Trust, measure_trust
 from earmark.methods.evidence import Evidence
@@ -25,14 +26,15 @@ FEWEST_FOR_SPREAD = 8
 
 @dataclass(frozen=True, eq=False)
 class Explanation:
-    """How much each segment of a clip matters to one class, as `explain` returns it.
+    """How much each segment or tile of a clip matters to one class, as `explain` returns it.
 
     In a notebook it shows itself as its overlay.
 
     Attributes
     ----------
-    importance : ndarray, shape (segments,)
-        Higher is more important. Where `signed`, positive values support the class and negative ones oppose it.
+    importance : ndarray, shape (segments,) or (rows, segments)
+        Higher is more important. Where `signed`, positive values support the class and negative ones oppose it. Over
+        time and frequency, the lowest row comes first, and `hertz` has the rows' bounds.
     clip : Clip
         The audio that the model heard. ``clip.edges``, of shape (segments + 1,), are the segments' bounds in seconds.
     method : Method
@@ -48,7 +50,7 @@ class Explanation:
     seed : int
         It also breaks ties in the ranking.
     evidence : Evidence or None
-        The ``patterns``, of shape (samples, segments), and their ``scores``. None for an explainer of your own.
+        The ``patterns``, of shape (samples, importance.size), and their ``scores``. None for your own explainer.
 
     Examples
     --------
@@ -90,6 +92,11 @@ class Explanation:
         )
 
     @property
+    def hertz(self) -> Floats | None:
+        """The rows' bounds in Hz, of shape (rows + 1,); None for an explanation over time alone."""
+        return self.clip.hertz
+
+    @property
     def target_name(self) -> str:
         """The explained class's name."""
         return self.classes[self.target]
@@ -102,13 +109,13 @@ class Explanation:
     @property
     def explained_name(self) -> str:
         """The same in words, in quotation marks."""
-        other = "" if self.rather_than is None else f" rather than “{self.classes[self.rather_than]}”"
-        return f"“{self.target_name}”{other}"
+        other = "" if self.rather_than is None else f" rather than “{short_name(self.classes[self.rather_than])}”"
+        return f"“{short_name(self.target_name)}”{other}"
 
     @property
     def spread(self) -> bool:
         """Whether the evidence lies all over the clip: the top half of the segments has under two thirds of it."""
-        size = np.sort(np.abs(self.importance))
+        size = np.sort(over_time(np.abs(self.importance)))
         is_even = size[len(size) // 2 :].mean() < 4 / 3 * size.mean()
         return bool(self.method.searches and len(size) >= FEWEST_FOR_SPREAD and is_even)
 
@@ -156,6 +163,13 @@ class Explanation:
         """What a reader must know about this result, in sentences."""
         notes = [SPREAD] if self.spread else [FLAT] * self.flat
         notes += [*self.remarks, *self.clip.notes]
+        if self.clip.chosen_from:
+            first, last = self.clip.chosen_from
+            notes.append(
+                f"The model hears {self.clip.seconds:.3g} s at a time. Between {first:g} and {last:.2f} s, "
+                f"“{self.target_name}” scores highest from {self.clip.start:.2f} to {self.clip.end:.2f} s, so that "
+                "window is explained."
+            )
         if self.clip.unheard_seconds:
             notes.append(
                 f"The model hears only {self.clip.start:g} to {self.clip.end:.2f} s. "
@@ -187,12 +201,12 @@ class Explanation:
         return measure_trust(str(self.method.surrogate), self.evidence, self.importance, watch)
 
     def ranking(self) -> Integers:
-        """Rank the segments. A seeded permutation breaks ties.
+        """Rank the segments or tiles. A seeded permutation breaks ties.
 
         Returns
         -------
-        ndarray of int, shape (segments,)
-            The segments' indices, the most important first.
+        ndarray of int, shape (importance.size,)
+            Indices into the flattened importance, the most important first.
         """
         return ranked(self.importance, self.seed)
 
@@ -213,7 +227,7 @@ class Explanation:
         if surrogate not in SURROGATES:
             raise EarmarkError(f"Unknown surrogate {surrogate!r}. Choose from {listing(SURROGATES)}.")
         method = replace(self.method, surrogate=surrogate, signed=SURROGATES[surrogate].signed)
-        importance = fit_surrogate(surrogate, self.evidence).importance
+        importance = fit_surrogate(surrogate, self.evidence).importance.reshape(self.clip.shape)
         return replace(self, method=method, importance=importance, own_trust=None)
 
     def _repr_png_(self) -> bytes:
@@ -221,8 +235,8 @@ class Explanation:
 
 
 def ranked(importance: Floats, seed: int) -> Integers:
-    tie_breakers = random_stream(seed, "ties").permutation(len(importance))
-    return np.lexsort((tie_breakers, -importance))
+    tie_breakers = random_stream(seed, "ties").permutation(importance.size)
+    return np.lexsort((tie_breakers, -importance.ravel()))
 
 
 def is_signed(method: Method, importance: Floats) -> bool:

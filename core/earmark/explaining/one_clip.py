@@ -1,5 +1,6 @@
 """`explain`: from a model and a waveform to an Explanation."""
 
+from dataclasses import replace
 from typing import Any
 
 from earmark.base.errors import EarmarkError
@@ -10,8 +11,11 @@ from earmark.explaining.queries import Queries, Watcher
 from earmark.explaining.recent import shared_queries
 from earmark.explaining.searching import built_in_explainer
 from earmark.methods.method import Method
-from earmark.models.model import Model
-from earmark.reading.clip import SEGMENT_SECONDS, Clip
+from earmark.models.model import Model, check_model
+from earmark.reading.clip import SEGMENT_SECONDS, Clip, audio_for
+from earmark.reading.tiling import TIME, Tiling
+from earmark.reading.waveform import LoadedAudio
+from earmark.scanning.sliding import empty_scan, slide
 
 
 def explain(
@@ -20,6 +24,10 @@ def explain(
     *,
     target: int | str | None = None,
     rather_than: int | str | None = None,
+    over: str = TIME,
+    rows: int | None = None,
+    low: float | None = None,
+    high: float | None = None,
     explainer: ExplainerLike | None = None,
     mask: str | None = None,
     sampling: str | None = None,
@@ -43,11 +51,19 @@ def explain(
     model : Model
         From `load_model`, or your function wrapped in `Model`.
     audio : array or tensor of float, shape (samples,)
-        Mono, at the model's rate, with full scale at ±1, as `load_audio` gives it. Or an (array, rate) pair.
+        Mono, at the model's rate, with full scale at ±1, as `load_audio` gives it. Or an (array, rate) pair. If it
+        is longer than the model's window, the window where the class scores highest is explained, and a note says so.
     target : int or str, optional
         The class to explain, by index or name. By default, the predicted class.
     rather_than : int or str, optional
         Another class. The explanation then shows why the model prefers `target` to it.
+    over : {"time", "time-frequency"}
+        The second cuts each segment into rows of frequency, and gives an importance for each of those tiles. The
+        default method then asks at most 600 queries for 10 s.
+    rows : int, optional
+        The number of rows, evenly spaced on the mel scale. By default 16.
+    low, high : float, optional
+        The range that the rows span, in Hz. By default, all that the model's rate holds. Sound outside of it is kept.
     explainer : callable, str or Explainer, optional
         A method of your own: a function ``(model, audio, target)``, or "FILE.py:NAME". See `Explainer`.
     mask : str, optional
@@ -73,7 +89,8 @@ def explain(
     Returns
     -------
     Explanation
-        Its ``importance`` has one value for each segment, and ``clip.edges`` has their bounds in seconds.
+        Its ``importance`` has one value for each segment, and ``clip.edges`` has their bounds in seconds. Over time
+        and frequency it has the shape (rows, segments), the lowest row first, and ``hertz`` has the rows' bounds.
 
     Raises
     ------
@@ -94,9 +111,13 @@ def explain(
     ('3 kicks', 'Default')
     >>> earmark.explain(model, audio, target="2 kicks", surrogate="lr", mask="zeros").method.name
     'LR-zeros'
+    >>> earmark.explain(model, audio, over="time-frequency").importance.shape
+    (16, 48)
     """
     chosen = choose_explainer(explainer, mask, sampling, surrogate, samples)
-    queries = Queries(model, heard_clip(model, audio, segment, start), seed=seed, batch_size=batch_size)
+    check_model(model)
+    clip = _best_clip(model, audio_for(model, audio, start), target, segment, Tiling.chosen(over, rows, low, high))
+    queries = Queries(model, clip, seed=seed, batch_size=batch_size)
     explained = queries.contrast(queries.target_index(target), rather_than)
     return chosen.run(shared_queries(queries, explained), explained, progress)
 
@@ -111,7 +132,13 @@ def choose_explainer(
     return as_explainer(explainer).with_mask(mask)
 
 
-def heard_clip(model: Model, audio: Any, segment: float, start: float | None = None) -> Clip:
-    if not isinstance(model, Model):
-        raise EarmarkError("Wrap the model first: earmark.Model(fn, sample_rate=..., outputs=...).")
-    return Clip.heard_by(model, audio, segment=segment, start=start)
+def _best_clip(
+    model: Model, audio: LoadedAudio, target: int | str | None, segment: float, tiling: Tiling | None
+) -> Clip:
+    if len(audio) <= (model.max_samples or len(audio)):
+        return Clip.heard_by(model, audio, segment=segment, tiling=tiling)
+    found = empty_scan(model, {"": audio})
+    slide(found)
+    first = round((found.best(target).start - audio.start) * model.sample_rate)
+    clip = Clip.heard_by(model, audio[first:][: model.max_samples], segment=segment, tiling=tiling)
+    return replace(clip, chosen_from=(audio.start, audio.start + len(audio) / model.sample_rate))

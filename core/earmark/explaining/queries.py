@@ -5,28 +5,32 @@ import time
 from collections.abc import Callable, Hashable
 from functools import cached_property, partial
 from itertools import islice
+from typing import Any
 
 import numpy as np
 
 from earmark.base import limits
 from earmark.base.arrays import Flags, Floats, Integers, Waveform
 from earmark.base.errors import EarmarkError
+from earmark.base.threads import core_count
 from earmark.explaining.answers import Answers, Reading
-from earmark.methods.layouts import Segments
-from earmark.methods.masks import Masker
+from earmark.methods.layouts import layout_of
 from earmark.models.model import Model, class_index
 from earmark.models.probe import probe
 from earmark.reading.clip import Clip
 
 BATCH_SAMPLES, BATCH_CLIPS = 2**21, 256  # 8 MB of audio, which stays in the processor's cache
+ACCELERATOR_FACTOR = 4  # the model halves a batch that its device has no room for
 NO_CLASS = -1  # the answer of a model with one class, where it does not hear it
 
 Target = int | tuple[int, int]  # a class; or one class rather than another
 Watcher = Callable[[int, int], None]  # (answered, wanted), after each batch; it may raise to stop the work
 
 
-def usual_batch_size(clip: Clip) -> int:
-    return min(math.ceil(BATCH_SAMPLES / len(clip.audio)), BATCH_CLIPS)
+def usual_batch_size(clip: Clip, *, on_accelerator: bool = False) -> int:
+    """The same number of clips for each core, where there are enough."""
+    clips = min(math.ceil(BATCH_SAMPLES * (ACCELERATOR_FACTOR if on_accelerator else 1) / len(clip.audio)), BATCH_CLIPS)
+    return clips if clips < core_count() else -(-clips // core_count()) * core_count()
 
 
 def leading_classes(log_odds: Floats) -> Integers:
@@ -58,13 +62,14 @@ class Queries:
             raise EarmarkError(f"The batch size must be at least 1, not {batch_size}.")
         limits.check_whole("seed", seed, 0, limits.SEED)
         self.model, self.clip, self.seed = model, clip, seed
-        self.layout = Segments(clip)
-        self.batch_size = batch_size or usual_batch_size(clip)
+        self.layout = layout_of(clip)
+        self.device = model.accelerator  # where the masked copies are made; None for NumPy
+        self.batch_size = batch_size or usual_batch_size(clip, on_accelerator=self.device is not None)
         self._batch_seconds = batch_seconds
         self._next_size = 1 if batch_seconds else self.batch_size
         self.asked, self.seconds_asking = 0, 0.0  # about masked copies
-        self._maskers: dict[str, Masker] = {}
-        self._answers = Answers()
+        self._maskers: dict[tuple[str, Any], Any] = {}
+        self.answers = Answers()
 
     @cached_property
     def unmasked(self) -> Floats:
@@ -94,12 +99,13 @@ class Queries:
     def nbytes(self) -> int:
         """Roughly the memory held, for caches."""
         maskers = sum(masker.nbytes for masker in list(self._maskers.values()))
-        return self.clip.audio.nbytes + maskers + self._answers.nbytes
+        return self.clip.audio.nbytes + maskers + self.answers.nbytes
 
-    def masked_audio(self, mask: str, patterns: Flags) -> Waveform:
-        if mask not in self._maskers:
-            self._maskers[mask] = self.layout.masker(mask, self.seed)
-        return self._maskers[mask](patterns)
+    def masked_audio(self, mask: str, patterns: Flags, device: Any = None) -> Waveform:
+        if (mask, device) not in self._maskers:
+            masker = self.layout.masker(mask, self.seed)
+            self._maskers[mask, device] = masker if device is None else masker.on(device)
+        return self._maskers[mask, device](patterns)
 
     def scores(self, mask: str, patterns: Flags, target: Target, watch: Watcher | None = None) -> Floats:
         """(queries,) log-odds of the target."""
@@ -122,25 +128,26 @@ class Queries:
         return self._read(mask, patterns, "class", leading_classes, None).astype(np.int64)
 
     def _read(self, mask: str, patterns: Flags, name: Hashable, read: Reading, watch: Watcher | None) -> Floats:
-        known = self._answers.column(name, read)
-        *keys, whole = pattern_keys(mask, np.vstack([patterns, np.ones(self.layout.features, bool)]))
+        known = self.answers.column(name, read)
+        *keys, whole = pattern_keys(mask, np.vstack([patterns, np.ones(self.clip.features, bool)]))
         known[whole] = read(self.unmasked[None]).item()
         first_rows = dict(zip(keys[::-1], range(len(keys))[::-1], strict=True))
         waiting = iter(sorted(row for key, row in first_rows.items() if key not in known))
         while batch := list(islice(waiting, self._next_size)):
-            self._answers.add(list(map(keys.__getitem__, batch)), self._ask(mask, patterns[batch]), name, read)
+            self.answers.add(list(map(keys.__getitem__, batch)), self._ask(mask, patterns[batch]), name, read)
             if watch:
                 watch(batch[-1] + 1, len(keys))
         return np.fromiter(map(known.__getitem__, keys), float, len(keys))
 
     def _ask(self, mask: str, patterns: Flags) -> Floats:
         began = time.perf_counter()
-        scores = self.model(self.masked_audio(mask, patterns))
+        scores = self.model(self.masked_audio(mask, patterns, self.device))
         if scores.shape[1] != len(self.unmasked):
             raise EarmarkError(f"The model returned {len(self.unmasked)} columns, and then {scores.shape[1]}.")
         seconds = time.perf_counter() - began
         if self._batch_seconds:
-            self._next_size = min(math.ceil(len(patterns) * self._batch_seconds / seconds) + 1, self.batch_size)
+            rounds = math.ceil(len(patterns) * self._batch_seconds / seconds / core_count())
+            self._next_size = min(rounds * core_count(), self.batch_size)
         self.asked += len(patterns)
         self.seconds_asking += seconds
         return scores

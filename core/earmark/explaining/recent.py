@@ -21,5 +21,5 @@ def shared_queries(fresh: Queries, target: Target) -> Queries:
 
 
 def _same_work(first: Queries, second: Queries) -> bool:
-    settings = [(each.seed, each.batch_size, each.clip.digest) for each in (first, second)]
+    settings = [(each.seed, each.batch_size, each.clip.digest, each.clip.chosen_from) for each in (first, second)]
     return settings[0] == settings[1] and np.array_equal(first.unmasked, second.unmasked)

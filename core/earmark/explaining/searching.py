@@ -24,6 +24,11 @@ NO_EFFECT, CLEAR_EFFECT = 0.1, 1.0  # log-odds
 QUIET = 0.1  # of the clip's level
 STUDENT_95 = (6.31, 2.92, 2.35, 2.13, 2.02, 1.94, 1.89, 1.86, 1.83, 1.81, 1.80, 1.78)  # by degrees of freedom
 FILLED = "Hiding sound changes nothing, but filling the quiet does: this explanation shows where the model wants quiet."
+STEADY = (
+    "The evidence is in the clip's steady background, which cannot hide itself. So this explanation hides with "
+    "silence. For an FF or a what-if that does the same, choose the zeros mask."
+)
+LEAST_DROP_SHARE = 0.25  # of what silence takes from the score
 
 
 def built_in_explainer(method: Method) -> BaseExplainer:
@@ -42,7 +47,10 @@ class SearchExplainer(BaseExplainer):
         if budget < FEWEST_QUERIES:
             raise EarmarkError(f"Too few samples for the search: it needs at least {FEWEST_QUERIES}.")
         run = _Run(queries, self.method, target, budget, watch, on_draft)
-        result = run.searched(self.method.mask)
+        if run.hears_the_background():
+            result = replace(run.searched("zeros"), remarks=(STEADY,))
+        else:
+            result = run.searched(self.method.mask)
         if run.wants_quiet():
             result = replace(run.searched("noise"), remarks=(FILLED,))
         if watch:
@@ -68,12 +76,23 @@ class _Run:
 
     def searched(self, mask: str) -> Explanation:
         clip = self.queries.clip
-        game = Game(partial(self._ask, mask), clip.segments, self.unmasked, self.budget - self.answered)
+        game = Game(partial(self._ask, mask), clip.row_count, clip.segments, self.unmasked, self.budget - self.answered)
 
         def keep(finding: Finding) -> None:
             self.so_far = partial(self._explanation, game, finding)
 
         return self._explanation(game, search(game, clip, random_stream(self.queries.seed, "search"), keep))
+
+    def hears_the_background(self) -> bool:
+        """Whether the tiles' usual filler, with nothing else, keeps most of the score that silence would lose."""
+        if not self.method.is_default or self.queries.clip.hertz is None or self.budget < 4 * FEWEST_QUERIES:
+            return False
+        nothing = np.zeros((1, self.queries.clip.features), bool)
+        try:
+            filled, silent = (self._ask(mask, nothing)[0] - self.unmasked for mask in (self.method.mask, "zeros"))
+        except UndefinedMetric:
+            return False
+        return bool(abs(filled) < LEAST_DROP_SHARE * abs(silent))
 
     def wants_quiet(self) -> bool:
         """Silence cannot hide silence. So where it has had no effect, try noise on the quiet segments."""
@@ -83,14 +102,16 @@ class _Run:
             return False
         if self.budget - self.answered <= 4 * FEWEST_QUERIES:
             return False
-        return bool(abs(self._ask("noise", loud[None])[0] - self.unmasked) > CLEAR_EFFECT)
+        return bool(abs(self._ask("noise", np.tile(loud, (1, clip.row_count)))[0] - self.unmasked) > CLEAR_EFFECT)
 
     def _ask(self, mask: str, patterns: Flags) -> Floats:
         before, at_least = self.answered, self.answered + len(patterns) + 10
 
         def watch(answered: int, wanted: int) -> None:
             if self.watch:
-                self.watch(before + answered, max(min(TYPICAL_QUERIES, self.budget), at_least))
+                self.watch(
+                    before + answered, max(min(TYPICAL_QUERIES * len(self.queries.clip.shape), self.budget), at_least)
+                )
 
         scores = self.queries.scores(mask, patterns, self.target, watch)
         self.answered += len(patterns)
@@ -103,7 +124,7 @@ class _Run:
 
     def _explanation(self, game: Game, finding: Finding) -> Explanation:
         evidence = Evidence(np.array(game.patterns), np.array(game.scores), self.unmasked, self.queries.seed)
-        importance = np.zeros(game.segments) if evidence.is_deaf else finding.importance()
+        importance = np.zeros(finding.shape) if evidence.is_deaf else finding.importance()
         return Explanation.of(
             self.queries,
             replace(self.method, samples=len(game.patterns)),
@@ -118,11 +139,11 @@ def _trust(finding: Finding, importance: Floats) -> Trust:
     """Only the random orders depend on the seed, so the band is what their luck could change."""
     weighing, orders = finding.weighing, finding.weighing.in_orders
     if finding.is_even or not importance.any():
-        return Trust(importance, importance, 1.0 if np.ptp(importance) else None, None)
+        return Trust.around(importance, np.zeros((1, importance.size)), 0, 1.0 if np.ptp(importance) else None, None)
     if len(orders) < 2:
         raise UndefinedMetric("The samples are too few for a band. Ask for more.")
     without = [finding.importance(weighing.values(orders[:left] + orders[left + 1 :])) for left in range(len(orders))]
-    error = np.sqrt((len(orders) - 1) * np.var(without, axis=0))  # by the jackknife
-    width = STUDENT_95[min(len(orders) - 2, len(STUDENT_95) - 1)] * error
+    factor = STUDENT_95[min(len(orders) - 2, len(STUDENT_95) - 1)] * np.sqrt(len(orders) - 1)  # by the jackknife
     halves = [finding.importance(weighing.values(orders[first::2])) for first in (0, 1)]
-    return Trust(importance - width, importance + width, correlation(*halves), weighing.held_out_r2())
+    deviations = np.array(without) - np.mean(without, axis=0)
+    return Trust.around(importance, deviations, factor, correlation(*halves), weighing.held_out_r2())

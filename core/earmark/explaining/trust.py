@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from earmark.base.arrays import Floats, correlation, random_stream
+from earmark.base.arrays import Floats, correlation, over_time, random_stream
 from earmark.base.errors import EarmarkError, UndefinedMetric
 from earmark.explaining.queries import Watcher
 from earmark.methods.evidence import Evidence
@@ -20,6 +20,17 @@ class Trust:
     high: Floats
     stability: float | None  # correlation between the importances from two halves; None if they are flat
     held_out_r2: float | None  # of one half's surrogate on the other half; None if it does not predict
+    band_over_time: tuple[Floats, Floats]  # low and high, for the sum over any rows
+
+    @classmethod
+    def around(
+        cls, importance: Floats, deviations: Floats, factor: float, stability: float | None, held_out_r2: float | None
+    ) -> "Trust":
+        """The band reaches `factor` times the root mean square of the (repeats, …) `deviations` to either side."""
+        shaped = deviations.reshape(len(deviations), -1, importance.shape[-1])
+        width, summed = (factor * np.sqrt(np.mean(each**2, axis=0)) for each in (shaped, shaped.sum(axis=1)))
+        width, curve = width.reshape(importance.shape), over_time(importance)
+        return cls(importance - width, importance + width, stability, held_out_r2, (curve - summed, curve + summed))
 
     @property
     def verdict(self) -> str:
@@ -52,8 +63,7 @@ def measure_trust(surrogate: str, evidence: Evidence, importance: Floats, watch:
         if first.predict and halves[1].scores.var() > 0:
             errors = first.predict(halves[1].patterns) - halves[1].scores
             fits.append(1 - np.mean(errors**2) / halves[1].scores.var())
-    width = STUDENT_95 * np.sqrt(np.mean(np.square(deviations), axis=0))
-    return Trust(importance - width, importance + width, _mean(agreements), _mean(fits))
+    return Trust.around(importance, np.array(deviations), STUDENT_95, _mean(agreements), _mean(fits))
 
 
 def _mean(values: list[float | None]) -> float | None:

@@ -13,8 +13,9 @@ from earmark.figures.widths import column_inches
 from earmark.models.model import Model
 from earmark.reading.events import Spans, as_events
 from earmark.reading.labels.files import target_events
+from earmark.reading.tiling import TIME_FREQUENCY
 from earmark.scoring.assessment import assess
-from earmark.scoring.metrics import METRICS
+from earmark.scoring.metrics import ALL_METRICS, METRICS
 
 SET_FORMATS = ("pdf", "svg", "png", "html", "csv", "tex")
 OVERLAY_FORMATS = (*SET_FORMATS, "mp4")
@@ -59,9 +60,10 @@ def _table(scenes: list[Scene], kind: str, width: str, record: Record) -> bytes:
     from earmark.export.tables import Table, table_bytes
 
     rows = [(scene, track) for scene in scenes for track in scene.tracks if not track.is_difference]
+    metrics = ALL_METRICS if any(track.hertz is not None for _, track in rows) else METRICS
     table = Table(
         labels=pd.DataFrame([{"clip": scene.title, "explanation": track.title} for scene, track in rows]),
-        numbers=pd.DataFrame([track.values for _, track in rows], columns=list(METRICS), dtype=float),
+        numbers=pd.DataFrame([track.values for _, track in rows], columns=list(metrics), dtype=float),
         notes=[scene.note for scene, _ in rows],
         totals=scenes[0].agreement.figures if scenes[0].agreement else {},
     )
@@ -110,7 +112,16 @@ def export_overlay(
         explanation_track(each, assess(Queries(model, clip, seed=each.seed), each, truth).values if model else {})
         for each in results
     ]
-    place = {"segment": clip.segment_seconds, "start": clip.start}
+    place: dict[str, object] = {"segment": clip.segment_seconds, "start": clip.start}
+    if clip.hertz is not None:
+        place |= {
+            "over": TIME_FREQUENCY,
+            "rows": clip.row_count,
+            "low": float(clip.hertz[0]),
+            "high": float(clip.hertz[-1]),
+        }
+    if clip.chosen_from:
+        place["start"] = clip.chosen_from[0]
     settings = [
         {"target": each.target, "rather_than": each.rather_than, **each.method.settings(), "seed": each.seed, **place}
         for each in results

@@ -5,6 +5,7 @@ so the command that a file records makes that file again.
 import json
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Any
 from urllib.parse import urlencode
 
 from earmark.base.errors import EarmarkError, UndefinedMetric
@@ -15,6 +16,7 @@ from earmark.export.record import Record, command_line, shareable, shareable_arg
 from earmark.figures.scene import Scene, comparison_scene, listened_scene, listening_caption, views_scene
 from earmark.methods.method import PAPER_BEST, PAPER_SYSTEMS
 from earmark.reading.events import Event, overlapping
+from earmark.reading.tiling import TIME
 from earmark.scoring.listening import Listening, spans_text
 from earmark.tasks.recording import Recording
 from earmark.views.catalog import Assessed, Catalog
@@ -41,16 +43,22 @@ class OverlayRequest:
             return [self.view, self.versus]
         return six_views(self.view) if self.all_six else [self.view]
 
+    def placed(self, catalog: Catalog) -> "OverlayRequest":
+        """In a long recording, at the window where the class scores highest."""
+        view = catalog.placed(self.view, self._recording(catalog))
+        return replace(self, view=view, versus=self.versus and self.versus.changed(start=view.start, end=view.end))
+
     def assess(self, catalog: Catalog) -> list[Assessed]:
+        return list(catalog.assessed(self.views, self._recording(catalog)))
+
+    def _recording(self, catalog: Catalog) -> Recording:
         view = self.view
         if self.audio:
             recording = Recording(printable(view.clip), self.audio, start=view.start or 0.0, end=view.end)
             recording = replace(recording, channel=self.channel, event_seconds=self.event_seconds)
         else:
             recording = catalog.recording(view.changed(model=None))
-        if self.events is not None:
-            recording = recording.with_events(list(self.events), self.truth_labels)
-        return list(catalog.assessed(self.views, recording))
+        return recording if self.events is None else recording.with_events(list(self.events), self.truth_labels)
 
     def file(self, catalog: Catalog, shown: list[Assessed], name: str | Path, width: str) -> bytes:
         """`shown` is what `assess` gives, which the app has at hand already."""
@@ -107,6 +115,8 @@ def six_views(view: View) -> list[View]:
 def view_options(catalog: Catalog, view: View) -> dict[str, object]:
     """As `earmark export overlay` takes them."""
     options = view.model_dump(exclude={"task", "clip"}, exclude_none=True)
+    if not view.over and catalog.task(view.task).file.over != TIME:
+        options["over"] = TIME
     if view.explainer:
         options["explainer"] = explainer_spec(catalog, view.explainer)
     return options
@@ -122,11 +132,17 @@ def task_files(catalog: Catalog, views: list[View]) -> list[str]:
 
 
 def events_text(events: list[Event]) -> str:
-    return json.dumps([[event.start, event.end, event.label] for event in events], separators=(",", ":"))
+    rows = [[event.start, event.end, event.label, *[event.low, event.high] * event.is_box] for event in events]
+    return json.dumps(rows, separators=(",", ":"))
 
 
 def parse_events(text: str) -> tuple[Event, ...]:
     try:
-        return tuple(Event(float(start), float(end), str(label)) for start, end, label in json.loads(text))
+        rows: list[Any] = [[*row, None, None] if len(row) == 3 else row for row in json.loads(text)]
+        return tuple(
+            Event(float(start), float(end), str(label), low=low, high=high) for start, end, label, low, high in rows
+        )
     except (TypeError, ValueError) as error:
-        raise EarmarkError('Give the events as JSON, such as [[0.5,1.2,"dog"]].') from error
+        raise EarmarkError(
+            'Give the events as JSON, such as [[0.5,1.2,"dog"]]; a box adds its bounds in Hz.'
+        ) from error

@@ -68,7 +68,7 @@ def rankings_bytes(rankings: Rankings, name: str | Path, width: str, ff: str) ->
         raise EarmarkError(f"Unknown FF {ff!r}. Give 'ff_adapt', or 'ff_1' to 'ff_100'.")
     record = _record("rankings", rankings.study, name, ff=ff, mask=rankings.mask, width=width)
     if kind in TABLE_FORMATS:
-        metrics = tuple(dict.fromkeys([*METRICS, ff]))
+        metrics = tuple(dict.fromkeys([*rankings.metrics, ff]))
         means, low, high = (rankings.table(metrics, figure) for figure in ("mean", "low", "high"))
         return table_bytes(Table(means.index.to_frame(), means, intervals=(low, high)), kind, width, record)
     if not rankings.bars(ff):

@@ -4,14 +4,14 @@ from dataclasses import dataclass, field
 
 import pandas as pd
 
+from earmark.base.names import not_a_formula
 from earmark.export.latex import latex_table
 from earmark.export.record import Record
 from earmark.figures.widths import column_inches
 from earmark.scoring.formatting import format_metric, metric_name
-from earmark.scoring.metrics import ANY_FF
+from earmark.scoring.metrics import ANY_FF, LOCATING
 
 TABLE_FORMATS = ("csv", "tex")
-FORMULA_STARTS = ("=", "+", "-", "@")
 
 
 @dataclass(frozen=True)
@@ -32,7 +32,7 @@ def table_bytes(table: Table, kind: str, width: str, record: Record) -> bytes:
 
 
 def _heading(column: str) -> str:
-    return metric_name(column) if column in ("auc", *ANY_FF) else column
+    return metric_name(column) if column in (*LOCATING, *ANY_FF) else column
 
 
 def _csv(table: Table, record: Record) -> str:
@@ -43,13 +43,9 @@ def _csv(table: Table, record: Record) -> str:
     whole = pd.concat([part.reset_index(drop=True) for part in parts], axis=1).assign(**table.totals)
     if any(table.notes):
         whole["note"] = table.notes
-    safe = whole.map(_not_a_formula)
+    safe = whole.map(not_a_formula)
     safe["made_with"] = [str(record).replace("\n", " | ")] + [""] * (len(safe) - 1)
     return str(safe.to_csv(index=False, lineterminator="\n"))
-
-
-def _not_a_formula(cell: object) -> object:
-    return f"'{cell}" if isinstance(cell, str) and cell.lstrip().startswith(FORMULA_STARTS) else cell
 
 
 def _latex(table: Table, inches: float, record: Record) -> str:

@@ -10,9 +10,10 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from earmark.base.arrays import Floats
+from earmark.base.names import short_name
 from earmark.figures import colours
 from earmark.scoring.formatting import format_metric, metric_name
-from earmark.scoring.metrics import CURVE_PERCENTS
+from earmark.scoring.metrics import CURVE_PERCENTS, LOCATING
 from earmark.study.destinations import HIGHER, SAME
 from earmark.study.grid import sampling_title
 from earmark.study.rankings import Rankings
@@ -60,7 +61,7 @@ def probability_chart(classes: tuple[str, ...], original: Floats, altered: Float
         )
         for (name, values), colour in zip(series.items(), (colours.NEUTRAL, colours.OPPOSES), strict=False)
     ]
-    names = _names_axis(textwrap.shorten(classes[index], 45, placeholder="…") for index in shown)
+    names = _names_axis(textwrap.shorten(short_name(classes[index]), 45, placeholder="…") for index in shown)
     across = {"range": [0, 1.18], "tickvals": [0, 0.5, 1], "tickformat": ".0%", "title": "Probability"}
     return _figure(traces, 280, xaxis=across, yaxis=names)
 
@@ -97,7 +98,7 @@ def bar_chart(rankings: Rankings, metric: str) -> go.Figure:
     )
     least = min(table[["low", "mean"]].min(axis=None), 0)
     across = {
-        "title": metric_name(metric) + ("" if metric == "auc" else " (fall in log-odds)"),
+        "title": metric_name(metric) + ("" if metric in LOCATING else " (fall in log-odds)"),
         "range": [least, ends.max() + 0.17 * (ends.max() - least or 1)],
     }
     return _figure(

@@ -8,17 +8,20 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import to_rgba
 from matplotlib.figure import Figure, SubFigure
-from matplotlib.patches import Patch
+from matplotlib.patches import Patch, Rectangle
 
 from earmark.explaining.explanation import Explanation
 from earmark.figures import colours
 from earmark.figures.printing import printed
-from earmark.figures.scene import Scene, Track, explanation_track, pitch_ticks, spectrogram_ink
+from earmark.figures.scene import Scene, Track, explanation_track, spectrogram_ink
+from earmark.reading.events import Event
 from earmark.scoring.agreement import scaled
 
 CHARACTERS_PER_INCH, LINE_INCHES = 16, 0.13
 PAGE_INCHES, MOST_HEADING_LINES = 8.7, 45
 EVENT_CHARACTERS_PER_INCH, NAME_LINES, LANE_INCHES = 21, 3, 0.14
+TRUTH_BOX_STYLE: dict[str, Any] = {"fill": False, "edgecolor": colours.TRUTH, "lw": 1}
+OTHER_BOX_STYLE: dict[str, Any] = {"fill": False, "edgecolor": "black", "lw": 0.4, "ls": ":"}
 HIDDEN_STYLE: dict[str, Any] = {"facecolor": "#FFFFFFA0", "edgecolor": "black", "hatch": "////", "lw": 0.4}
 
 
@@ -77,6 +80,8 @@ def _heading(scene: Scene, inches: float) -> list[str]:
 
 
 def _track_inches(scene: Scene) -> list[float]:
+    if any(track.hertz is not None for track in scene.tracks):
+        return [1.3, 0.35] if len(scene.tracks) == 1 else [0.75, 0.22]
     return [0.75, 0.4] if len(scene.tracks) == 1 else [0.35, 0.25]
 
 
@@ -87,7 +92,7 @@ def _height(scene: Scene, inches: float) -> float:
 
 
 def _track_title(track: Track, inches: float) -> list[str]:
-    room, summary = int(inches * CHARACTERS_PER_INCH * 0.85), track.summary(("auc", "ff_20", "ff_adapt"))
+    room, summary = int(inches * CHARACTERS_PER_INCH * 0.85), track.summary(("auc", "share", "ff_20", "ff_adapt"))
     if summary and len(track.title) + len(summary) + 3 <= room:
         return [f"{track.title} · {summary}"]
     return textwrap.wrap(track.title, room, max_lines=4, placeholder=" …") + ([summary] if summary else [])
@@ -110,26 +115,49 @@ def _draw_scene(place: SubFigure, scene: Scene, inches: float) -> None:
 
 
 def _draw_overlay(axes: Axes, scene: Scene, track: Track) -> None:
-    ticks = pitch_ticks(scene.clip) if scene.clip else {}
+    ticks = scene.pitch_ticks()
     if scene.clip:
         extent = (scene.edges[0], scene.edges[-1], 0, 1)
         axes.imshow(spectrogram_ink(scene.clip), cmap="Greys", vmin=0, vmax=280, aspect="auto", extent=extent)
-    tints = np.array([[to_rgba(track.colour(value), 0.62 * abs(value)) for value in scaled(track.importance)]])
-    axes.pcolormesh(scene.edges[: len(track.importance) + 1], [0, 1], tints, rasterized=True)
-    axes.set_yticks(list(ticks.values()), list(ticks))
+    strongest, power = (0.62, 1) if track.hertz is None else (0.85, 0.7)  # a tile covers little of the sound
+    values, heights = (
+        np.atleast_2d(scaled(track.importance)),
+        [0, 1] if track.hertz is None else scene.heights(track.hertz),
+    )
+    tints = np.where(values[..., None] >= 0, to_rgba(track.colour(1)), to_rgba(track.colour(-1)))
+    tints[..., 3] = strongest * np.abs(values) ** power
+    axes.pcolormesh(scene.edges[: values.shape[1] + 1], heights, tints, rasterized=True)
+    for event, _, marked in scene.event_rows():
+        if event.is_box:
+            axes.add_patch(_box(scene, event, TRUTH_BOX_STYLE if marked else OTHER_BOX_STYLE))
     for span in scene.hidden:
-        axes.axvspan(span.start, span.end, **HIDDEN_STYLE)
+        axes.add_patch(_box(scene, span, HIDDEN_STYLE))
+    axes.set_yticks(list(ticks.values()), list(ticks))
+    axes.set_ylim(0, 1)
+    if track.hertz is not None:
+        side = axes.inset_axes((1.005, 0, 0.07, 1))
+        _draw_stairs(side, track, track.importance.sum(axis=1), heights, orientation="horizontal")
+        side.set_ylim(0, 1)
+        side.set_axis_off()
+
+
+def _box(scene: Scene, event: Event, style: dict[str, Any]) -> Rectangle:
+    bottom, top = scene.heights(event.hertz)
+    return Rectangle((event.start, bottom), event.end - event.start, top - bottom, **style)
+
+
+def _draw_stairs(axes: Axes, track: Track, values: np.ndarray, edges: Any, **options: Any) -> None:
+    for sign, part in ((1, np.maximum(values, 0)), (-1, np.minimum(values, 0))):
+        axes.stairs(part, edges, fill=True, color=track.colour(sign), alpha=0.75, lw=0, **options)
+    axes.stairs(values, edges, baseline=None, color="black", lw=0.5, **options)
 
 
 def _draw_curve(axes: Axes, scene: Scene, track: Track) -> None:
-    edges = scene.edges[: len(track.importance) + 1]
+    edges = scene.edges[: len(track.curve) + 1]
     if track.trust:
-        axes.stairs(
-            track.trust.high, edges, baseline=track.trust.low, fill=True, color=colours.NEUTRAL, alpha=0.35, lw=0
-        )
-    for sign, part in ((1, np.maximum(track.importance, 0)), (-1, np.minimum(track.importance, 0))):
-        axes.stairs(part, edges, fill=True, color=track.colour(sign), alpha=0.75, lw=0)
-    axes.stairs(track.importance, edges, baseline=None, color="black", lw=0.5)
+        low, high = track.trust.band_over_time
+        axes.stairs(high, edges, baseline=low, fill=True, color=colours.NEUTRAL, alpha=0.35, lw=0)
+    _draw_stairs(axes, track, track.curve, edges)
     axes.locator_params(axis="y", nbins=2)
     label = "A − B" if track.is_difference else "Importance"
     axes.set_ylabel(label if len(scene.tracks) == 1 else label.replace("Importance", "Imp."), fontsize=6, labelpad=1)

@@ -7,6 +7,7 @@ from matplotlib.figure import Figure
 from earmark.base.names import drawable
 from earmark.figures import colours
 from earmark.scoring.formatting import format_metric, metric_name
+from earmark.scoring.metrics import LOCATING
 from earmark.study.grid import sampling_title
 from earmark.study.rankings import Rankings
 
@@ -21,7 +22,7 @@ def rankings_figure(rankings: Rankings, ff: str, inches: float) -> Figure:
         table = summary.reindex(names)
         errors = np.maximum([table["mean"] - table["low"], table["high"] - table["mean"]], 0)
         axes.barh(range(len(names)), table["mean"], xerr=errors, color=fills, error_kw={"lw": 0.7})
-        axes.set_xlabel(metric_name(metric) + ("" if metric == "auc" else " (log-odds)"))
+        axes.set_xlabel(metric_name(metric) + ("" if metric in LOCATING else " (log-odds)"))
     panels[0].set_yticks(range(len(names)), list(map(drawable, names)))
     panels[0].set_ylim(len(names) - 0.4, -0.6)
     return figure

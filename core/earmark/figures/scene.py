@@ -6,13 +6,13 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from earmark.base.arrays import Floats, Waveform
+from earmark.base.arrays import Floats, Waveform, over_time
 from earmark.explaining.explanation import Explanation
 from earmark.explaining.trust import Trust
 from earmark.figures import colours
 from earmark.reading.clip import Clip
 from earmark.reading.events import Event, overlapping
-from earmark.reading.spectrogram import RANGE_DECIBELS, hertz_to_mels, mel_decibels
+from earmark.reading.spectrogram import RANGE_DECIBELS, hertz_to_height, mel_decibels
 from earmark.scoring.agreement import Agreement, agreement
 from earmark.scoring.assessment import Assessment
 from earmark.scoring.formatting import format_metric, metric_name
@@ -21,6 +21,7 @@ from earmark.tasks.recording import Recording
 from earmark.views.catalog import Assessed
 
 PICTURE_WIDTH, PICTURE_BANDS, LONGEST_HOP_SECONDS = 1200, 96, 0.032
+PITCHES = (1000, 4000, 16000, 64000)
 EVENT_ROWS, MOST_EVENTS = 4, 2000
 _pictures: WeakKeyDictionary[Clip, np.ndarray] = WeakKeyDictionary()
 
@@ -33,6 +34,11 @@ class Track:
     values: dict[str, float | None] = field(default_factory=dict)  # its metrics
     trust: Trust | None = None
     is_difference: bool = False  # between two explanations
+    hertz: Floats | None = None  # the bounds of its rows, if it has any
+
+    @property
+    def curve(self) -> Floats:
+        return over_time(self.importance)
 
     @property
     def key(self) -> dict[str, str]:
@@ -69,6 +75,21 @@ class Scene:
         assert self.clip
         return self.clip.audio if self.sound is None else self.sound
 
+    def heights(self, hertz: Sequence[float] | Floats) -> Floats:
+        """The places of those frequencies on its pictures, from 0 to 1."""
+        return np.minimum(hertz_to_height(np.asarray(hertz, float), self.sample_rate), 1)
+
+    @property
+    def sample_rate(self) -> int:
+        """Without the clip, the lowest that its rows allow."""
+        tops = [track.hertz[-1] for track in self.tracks if track.hertz is not None]
+        return self.clip.sample_rate if self.clip else round(2 * max(tops, default=1))
+
+    def pitch_ticks(self) -> dict[str, float]:
+        """Labels, with their heights."""
+        heights = dict(zip(PITCHES, self.heights(PITCHES).tolist(), strict=True))
+        return {f"{hertz / 1000:g} kHz": height for hertz, height in heights.items() if 0.12 < height < 0.92}
+
     def event_rows(self) -> list[tuple[Event, int, bool]]:
         """The events in view, each with a row that keeps it clear of others, and whether it is ground truth."""
         ends, placed, truth = [-np.inf] * EVENT_ROWS, [], set(self.truth)
@@ -84,7 +105,7 @@ def explanation_track(
     result: Explanation, values: dict[str, float | None] | None = None, particulars: Sequence[str] = ()
 ) -> Track:
     title = ", ".join([result.method.name, f"for {result.explained_name}", *particulars])
-    return Track(title, result.importance, result.signed, values or {})
+    return Track(title, result.importance, result.signed, values or {}, hertz=result.hertz)
 
 
 def recording_scene(
@@ -127,7 +148,8 @@ def comparison_scene(first: Assessed, second: Assessed) -> Scene:
         tracks.append(replace(track, title=f"{side}: {each.view.model or each.view.task}, {track.title}"))
     found = agreement(first.assessment.result, second.assessment.result)
     title = "A − B, each scaled to its peak" if found.signed else "A − B, without signs and each scaled to its peak"
-    tracks.append(Track(title, found.difference, signed=True, is_difference=True))
+    hertz = tracks[0].hertz if found.difference.ndim > 1 else None
+    tracks.append(Track(title, found.difference, signed=True, is_difference=True, hertz=hertz))
     return replace(views_scene([first, second]), tracks=tracks, agreement=found)
 
 
@@ -141,10 +163,3 @@ def spectrogram_ink(clip: Clip) -> np.ndarray:
         levels = np.maximum.reduceat(levels, np.arange(0, levels.shape[1], pooled), axis=1)
         _pictures[clip] = (255 * (1 + levels[::-1] / RANGE_DECIBELS) ** 1.5).astype(np.uint8)
     return _pictures[clip]
-
-
-def pitch_ticks(clip: Clip) -> dict[str, float]:
-    """Labels, with their height on the spectrogram from 0 to 1."""
-    top = hertz_to_mels(clip.sample_rate / 2)
-    heights = {f"{hertz / 1000:g} kHz": float(hertz_to_mels(hertz) / top) for hertz in (1000, 4000, 16000)}
-    return {label: height for label, height in heights.items() if height < 0.92}

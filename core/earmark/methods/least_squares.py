@@ -32,7 +32,7 @@ def _check_enough(effective: float, segments: int) -> None:
     if not effective >= segments - 1e-6:
         raise EarmarkError(
             f"Too few samples for this fit: they are worth {effective:.0f} (the effective sample size), "
-            f"and {segments} segments need at least {segments}. Raise the number of samples."
+            f"and {segments} segments or tiles need at least {segments}. Raise the number of samples."
         )
 
 

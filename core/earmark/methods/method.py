@@ -11,6 +11,8 @@ from earmark.methods.search.search import usual_budget
 from earmark.methods.surrogates import SURROGATES
 from earmark.reading.clip import Clip
 
+ADAPTIVE, SEARCH = "adaptive", "search"  # the sampling and the surrogate that stand for the search
+
 
 @dataclass(frozen=True)
 class Method:
@@ -50,13 +52,11 @@ class Method:
         check_mask(self.mask)
         if self.explainer:
             return
-        if self.searches != (self.sampling == DEFAULT.sampling):
-            raise EarmarkError(
-                f"The surrogate {DEFAULT.surrogate!r} and the sampling {DEFAULT.sampling!r} go only together."
-            )
+        if self.searches != (self.sampling == ADAPTIVE):
+            raise EarmarkError(f"The surrogate {SEARCH!r} and the sampling {ADAPTIVE!r} go only together.")
         if not self.searches:
             if self.surrogate not in SURROGATES:
-                names = listing([DEFAULT.surrogate, *SURROGATES])
+                names = listing([SEARCH, *SURROGATES])
                 raise EarmarkError(f"Unknown surrogate {self.surrogate!r}. Choose from {names}.")
             find_sampling(str(self.sampling))
         if self.samples is not None:
@@ -77,7 +77,7 @@ class Method:
     @property
     def searches(self) -> bool:
         """Whether it chooses its queries as it goes, rather than drawing them all and fitting a surrogate."""
-        return self.surrogate == DEFAULT.surrogate
+        return self.surrogate == SEARCH
 
     @property
     def is_default(self) -> bool:
@@ -109,9 +109,11 @@ class Method:
             return 0
         usual = usual_budget if self.searches else find_sampling(self.sampling).usual_samples
         samples = self.samples or usual(clip)
-        if samples * clip.segments > limits.PATTERN_CELLS:
-            most = limits.PATTERN_CELLS // clip.segments
-            raise EarmarkError(f"A clip of {clip.segments} segments takes at most {most} samples, not {samples}.")
+        if samples * clip.features > limits.PATTERN_CELLS:
+            most = limits.PATTERN_CELLS // clip.features
+            raise EarmarkError(
+                f"A clip of {clip.features} {clip.feature_name}s takes at most {most} samples, not {samples}."
+            )
         return samples
 
 
@@ -120,7 +122,7 @@ def check_mask(mask: str) -> None:
         raise EarmarkError(f"Unknown mask {mask!r}. Choose from {listing(MASKS)}.")
 
 
-DEFAULT = Method("soft", "adaptive", "search")
+DEFAULT = Method("soft", ADAPTIVE, SEARCH)
 ONSET_EFFECT = Method("zeros", "onsets", "effect")
 PAPER_BEST = Method("noise", "pooled", "rf")
 PAPER_SURROGATES, PAPER_MASKS = ("rf", "lr", "shap"), ("noise", "zeros")

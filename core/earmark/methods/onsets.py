@@ -15,11 +15,25 @@ from earmark.reading.spectrogram import mel_decibels
 # shows each event that would do alone; the light turn shows evidence that works only together. The extra cuts find
 # evidence that is quiet, or is only a part of one sound.
 TURNS = np.array([(0.85, 0.05), (0.85, 0.4), (0.85, 0.15)] * 2 + [(0.85, 0.15), (0.2, 0.1)])
+MOST_BANDS = 5
 FRAMES_PER_SEGMENT, BANDS, LAG = 10, 24, 2
 EVEN_ODDS_DECIBELS, ODDS_SPREAD_DECIBELS = 12, 3
 
 
 def onset_patterns(clip: Clip, samples: int, seed: int) -> Flags:
+    """Over tiles, each query also cuts the rows into bands, and each band hides stretches of its own."""
+    if clip.hertz is None:
+        return _over_time(clip, samples, seed)
+    # Of consecutive patterns, every len(TURNS)-th is of the same turn.
+    rounds = -(-samples // len(TURNS))
+    drawn = _over_time(clip, rounds * len(TURNS) * MOST_BANDS, seed).reshape(rounds, MOST_BANDS, len(TURNS), -1)
+    of_bands = drawn.transpose(0, 2, 1, 3).reshape(-1, MOST_BANDS, clip.segments)[:samples]
+    cuts = random_stream(seed, "bands").integers(1, clip.row_count + 1, size=(samples, MOST_BANDS - 1, 1))
+    bands = (np.arange(clip.row_count) >= cuts).sum(axis=1)
+    return np.take_along_axis(of_bands, bands[..., None], axis=1).reshape(samples, -1)
+
+
+def _over_time(clip: Clip, samples: int, seed: int) -> Flags:
     strength = onset_strength(clip)
     at_onsets = sigmoid((strength - EVEN_ODDS_DECIBELS) / ODDS_SPREAD_DECIBELS) * (strength > 0)
     rng = random_stream(seed, "onsets")

@@ -1,4 +1,4 @@
-"""Samplings: which segments each query hides. A pattern is a row of flags, True where a segment is kept."""
+"""Samplings: what each query hides. A pattern is a row of flags, True where a segment or tile is kept."""
 
 import math
 import re
@@ -14,25 +14,31 @@ from earmark.models.probe import PROBE_QUERIES
 from earmark.reading.clip import Clip
 
 PAPER_SAMPLES = 3000
+SAMPLES_FOR_A_TILE = 4  # pooled `shap` needs more than three
 LEAN_QUERIES, LEAN_SECONDS = 300, 10
+
+
+def _paper_samples(clip: Clip) -> int:
+    return PAPER_SAMPLES if clip.hertz is None else max(PAPER_SAMPLES, SAMPLES_FOR_A_TILE * clip.features)
 
 
 @dataclass(frozen=True)
 class Sampling:
     draw: Callable[[Clip, int, int], Flags]  # (clip, samples, seed)
     help: str
-    usual_samples: Callable[[Clip], int] = lambda clip: PAPER_SAMPLES
+    usual_samples: Callable[[Clip], int] = _paper_samples
 
 
 def _lean_samples(clip: Clip) -> int:
     """The budget also pays for the unmasked clip and for the probe."""
-    return math.floor(LEAN_QUERIES * max(1, clip.seconds / LEAN_SECONDS)) - PROBE_QUERIES - 1
+    queries = LEAN_QUERIES if clip.hertz is None else 2 * LEAN_QUERIES
+    return math.floor(queries * max(1, clip.seconds / LEAN_SECONDS)) - PROBE_QUERIES - 1
 
 
 SAMPLINGS = {
     "onsets": Sampling(onset_patterns, "Hides whole stretches between changes in the sound.", _lean_samples),
     "pooled": Sampling(
-        lambda clip, samples, seed: pooled_patterns(clip.segments, samples, seed),
+        lambda clip, samples, seed: pooled_patterns(clip.segments, samples, seed, clip.row_count),
         "The paper's mix: 20, 30 or 40 % hidden, in windows of 1, 3 or 5 segments.",
     ),
 }
@@ -64,6 +70,6 @@ def find_sampling(name: str) -> Sampling:
             f"Sampling {name!r} needs a percentage between 0 and 100 and a window of 1 to {limits.WINDOW}."
         )
     return Sampling(
-        lambda clip, samples, seed: cell_patterns(clip.segments, samples, seed, percent, window),
+        lambda clip, samples, seed: cell_patterns(clip.segments, samples, seed, percent, window, clip.row_count),
         f"Hides {percent:g} % in windows of {window}.",
     )

@@ -1,1 +1,1 @@
-"""Loading a model from its spec: a bundled name, an ONNX file, a Python file or a Hugging Face id."""
+"""Loading a model from its spec: a bundled name, an ONNX, TFLite or Python file, or a Hugging Face id."""

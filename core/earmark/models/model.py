@@ -1,17 +1,21 @@
 """The black box: any function from waveforms to class scores, read as log-odds."""
 
 import copy
+import sys
 import threading
 from collections.abc import Callable, Sequence
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from earmark.base.arrays import Floats, Waveform
+from earmark.base.arrays import Floats, Waveform, as_array
 from earmark.base.errors import EarmarkError, UndefinedMetric, listing, nearest_names
-from earmark.base.names import same_name
+from earmark.base.names import name_forms, same_name
 from earmark.models.outputs import OUTPUTS, POOLS, adds_up_to_one, chosen_output, score_array, score_table, to_log_odds
+from earmark.models.torch_module import is_out_of_memory, module_behind, padded, placement, run_module
+from earmark.reading.class_names import read_class_names
 from earmark.reading.waveform import check_sample_rate
 
 SILENT_SAMPLES = 64  # so many zeros in a row are no chance
@@ -22,22 +26,23 @@ class Model:
 
     Parameters
     ----------
-    fn : callable
+    fn : callable or torch.nn.Module
         Takes float32 waveforms of shape (batch, samples). Returns an array or tensor of shape (batch, classes) or
-        (batch,); or, with `pool`, (batch, frames, classes).
+        (batch,); or, with `pool`, (batch, frames, classes). A function gets a NumPy array. A PyTorch module gets a
+        tensor on its own device, and runs in evaluation mode without gradients.
     sample_rate : int
         The rate that `fn` expects, in Hz.
     outputs : {"logits", "log-odds", "probabilities"}
         What `fn` returns. A softmax over logits picks one class. Log-odds each have their own sigmoid, as in a
         multi-label head. A lone logit column is log-odds already.
-    classes : sequence of str, optional
-        The columns' names. By default they are numbered.
+    classes : sequence of str, or str or Path, optional
+        The columns' names, or a text or CSV file of them. By default they are numbered.
     pool : {"mean", "max"}, optional
         How to make one score from a score for each frame. It is applied to the scores as `fn` returns them.
     output_name : str or int, optional
         Which entry holds the scores, where `fn` returns a dict or a tuple.
     max_samples : int, optional
-        The most samples that the model hears.
+        The most samples that the model hears: its window.
     pad : bool
         Whether to fill shorter clips to `max_samples` with silence.
     batch_size : int, optional
@@ -58,7 +63,7 @@ class Model:
         sample_rate: int | None = None,
         outputs: str | None = None,
         *,
-        classes: Sequence[str] | None = None,
+        classes: Sequence[str] | str | Path | None = None,
         pool: str | None = None,
         output_name: str | int | None = None,
         max_samples: int | None = None,
@@ -78,6 +83,8 @@ class Model:
         if pool is not None and pool not in POOLS:
             raise EarmarkError(f"Unknown pool {pool!r}. Choose from {listing(POOLS)}.")
         self.fn, self.sample_rate, self.outputs = fn, int(sample_rate), str(outputs)
+        if isinstance(classes, str | Path):
+            classes = read_class_names(Path(classes))
         self.classes = None if classes is None else tuple(map(str, classes))
         self.pool, self.output_name = pool, output_name
         self.max_samples, self.pad, self.batch_size = max_samples, pad, batch_size
@@ -86,11 +93,24 @@ class Model:
         self.recent: Any = None  # kept by `explain`, for more classes of one clip
         self.returned_shape: tuple[int, ...] = ()  # of one clip's scores in the last call, before pooling
         self._all_between_0_and_1 = self._all_add_up_to_1 = True  # of the scores so far
+        self._most_rows = sys.maxsize  # that fit the memory of its device
         self._lock = threading.Lock()  # users' models may keep state, and the app serves many tabs
 
     def __call__(self, batch: Waveform) -> Floats:
         """(batch, samples) waveforms -> (batch, classes) log-odds."""
         return to_log_odds(self.raw_scores(batch), self.outputs)
+
+    @property
+    def window_seconds(self) -> float | None:
+        """The most that it hears at once; None if it takes any length."""
+        return self.max_samples / self.sample_rate if self.max_samples else None
+
+    @property
+    def accelerator(self) -> Any:
+        """The device of a PyTorch module that is not on the CPU; otherwise None."""
+        module = module_behind(self.fn)
+        device = None if module is None else placement(module)["device"]
+        return None if device is None or device.type == "cpu" else device
 
     @property
     def picks_one_class(self) -> bool:
@@ -117,33 +137,51 @@ class Model:
 
     def raw_scores(self, batch: Waveform) -> Floats:
         """What `fn` returns, pooled and checked: finite, and (batch, classes)."""
-        batch = np.ascontiguousarray(batch, dtype=np.float32)
+        module = module_behind(self.fn)
+        if module is None or not hasattr(batch, "detach"):
+            batch = np.ascontiguousarray(as_array(batch), dtype=np.float32)
         if batch.ndim != 2:
             raise EarmarkError(f"A model takes a batch of shape (batch, samples), not {batch.shape}.")
-        if self.batch_size == 1 and len(batch) > 1:
-            return np.concatenate([self.raw_scores(row[None]) for row in batch])
-        returned = score_array(chosen_output(self._run(batch), self.output_name), len(batch), self.pool)
+        rows = 1 if self.batch_size == 1 else self._most_rows
+        if len(batch) > rows:
+            firsts = range(0, len(batch), rows)
+            return np.concatenate([self.raw_scores(batch[first : first + rows]) for first in firsts])
+        output = self._run(batch, module)
+        if len(batch) > self._most_rows:
+            return self.raw_scores(batch)
+        returned = score_array(chosen_output(output, self.output_name), len(batch), self.pool)
         self.returned_shape = returned.shape[1:]
         scores = score_table(returned, self.pool, self.classes)
         finite = np.isfinite(scores).all(axis=1)
         if not finite.all():
-            raise _not_finite(batch[finite.argmin()])
+            raise _not_finite(as_array(batch[int(finite.argmin())]))
         self._all_between_0_and_1 = self._all_between_0_and_1 and scores.min() >= 0 and scores.max() <= 1
         self._all_add_up_to_1 = self._all_add_up_to_1 and adds_up_to_one(scores)
         return scores
 
-    def _run(self, batch: Waveform) -> Any:
-        if self.pad and self.max_samples:
-            batch = np.pad(batch, ((0, 0), (0, max(self.max_samples - batch.shape[1], 0))))
+    def _run(self, batch: Any, module: Any) -> Any:
+        """Where the device's memory runs out, this lowers the batch size and returns nothing."""
+        missing = self.max_samples - batch.shape[1] if self.pad and self.max_samples else 0
+        if missing > 0:
+            batch = padded(batch, missing)
         try:
             with self._lock:
-                return self.fn(batch)
+                return self.fn(batch) if module is None else run_module(self.fn, module, batch)
         except EarmarkError:
             raise
         except Exception as error:
+            if is_out_of_memory(error) and len(batch) > 1:
+                self._most_rows = len(batch) // 2
+                return None
+            given = "float32 NumPy batch" if module is None else "tensor"
             raise EarmarkError(
-                f"The model raised {type(error).__name__} on a float32 NumPy batch of shape {batch.shape}: {error}"
+                f"The model raised {type(error).__name__} on a {given} of shape {tuple(batch.shape)}: {error}"
             ) from error
+
+
+def check_model(model: object) -> None:
+    if not isinstance(model, Model):
+        raise EarmarkError("Wrap the model first: earmark.Model(fn, sample_rate=..., outputs=...).")
 
 
 class LikeOriginal:
@@ -177,6 +215,9 @@ def class_index(classes: Sequence[str], target: int | str) -> int:
         for index, name in enumerate(classes):
             if same_name(name, target):
                 return index
+        halves = [index for index, name in enumerate(classes) if any(same_name(f, target) for f in name_forms(name))]
+        if len(halves) == 1:
+            return halves[0]
     number = str(target).strip()
     if number.isdecimal() and len(number) < 10 and int(number) < len(classes):
         return int(number)

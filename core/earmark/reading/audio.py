@@ -2,22 +2,17 @@
 
 import math
 import warnings
-from collections.abc import Iterator
 from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
-import soxr
 
 from earmark.base import limits
 from earmark.base.arrays import Waveform
 from earmark.base.errors import EarmarkError
-from earmark.reading.channels import Downmix
-from earmark.reading.track import AudioFile, Track, file_name, open_track
+from earmark.reading.excerpt import Excerpt
+from earmark.reading.track import AudioFile, file_name, open_track
 from earmark.reading.waveform import LoadedAudio, as_waveform, check_sample_rate, loaded_audio
-
-SLACK_SECONDS = 0.1  # encoders pad a little
-MOST_GAPS_NAMED = 5
 
 
 def load_audio(
@@ -73,13 +68,8 @@ def read_excerpt(
         raise EarmarkError(f"An excerpt must start at 0 s or later and end after its start, not {start} to {end}.")
     name = file_name(file)
     with open_track(file) as track:
-        excerpt = _Excerpt(track, name, start, end or math.inf, channel)
-        resampler = soxr.ResampleStream(track.sample_rate, sample_rate, 1)
-        if track.sample_rate == sample_rate:
-            pieces = list(excerpt.pieces())
-        else:
-            pieces = [resampler.resample_chunk(piece) for piece in excerpt.pieces()]
-        pieces.append(resampler.resample_chunk(np.zeros(0, np.float32), last=True))
+        excerpt = Excerpt(track, name, start, end or math.inf, channel, limits.CLIP_SECONDS)
+        pieces = list(excerpt.chunks(sample_rate))
     samples = as_waveform(np.concatenate(pieces), name=f"{name} from {start:g} s on" if start else name)
     return loaded_audio(samples, sample_rate, start, tuple(excerpt.notes()))
 
@@ -97,6 +87,11 @@ def recording_channels(file: AudioFile) -> int:
         return track.channels
 
 
+def recording_rate(file: AudioFile) -> int:
+    with open_track(file) as track:
+        return track.sample_rate
+
+
 def _measured_seconds(file: AudioFile) -> float:
     with open_track(file) as track:
         return track.seconds()
@@ -105,60 +100,3 @@ def _measured_seconds(file: AudioFile) -> float:
 @lru_cache(maxsize=1024)
 def _remembered_seconds(path: Path, version: object) -> float:
     return _measured_seconds(path)
-
-
-class _Excerpt:
-    """A stretch of a track as unbroken mono sound, at the track's own rate."""
-
-    def __init__(self, track: Track, name: str, start: float, end: float, channel: int | str | None) -> None:
-        self._track, self._name, self._start, self._end = track, name, start, end
-        self._downmix = Downmix(channel, name, track.sample_rate)
-        self._gaps: list[tuple[float, float]] = []
-        self._reached = start
-
-    def pieces(self) -> Iterator[Waveform]:
-        rate = self._track.sample_rate
-        self._check_length(min(self._track.stated_seconds, self._end))
-        position = round(self._start * rate)
-        last = round(min(self._end, self._start + 2 * limits.CLIP_SECONDS) * rate)
-        for first, samples in self._track.pieces(self._start):
-            begin, stop = min(first, last), min(first + len(samples), last)
-            self._check_length(stop / rate)
-            if begin > position:
-                self._gaps.append((position / rate, begin / rate))
-                yield np.zeros(begin - position, np.float32)
-                position = begin
-            if stop > position:
-                yield self._downmix(position, samples[position - first : stop - first])
-                position = stop
-            if position >= last:
-                break
-        self._reached = position / rate
-        self._downmix.check()
-
-    def _check_length(self, end: float) -> None:
-        if end - self._start > limits.CLIP_SECONDS + SLACK_SECONDS:
-            raise EarmarkError(
-                f"{self._name} is longer than {limits.CLIP_SECONDS} s. Choose an excerpt by its start and end."
-            )
-
-    def notes(self) -> Iterator[str]:
-        track = self._track
-        gaps = [f"{start:.2f} to {end:.2f} s" for start, end in self._gaps if end - start > 0.002]
-        if gaps:
-            more = f" and in {len(gaps) - MOST_GAPS_NAMED} more places" if len(gaps) > MOST_GAPS_NAMED else ""
-            yield f"Sound is missing or damaged at {', '.join(gaps[:MOST_GAPS_NAMED])}{more}. Silence stands in for it."
-        damaged = [seconds for seconds in track.bad_packets if seconds < self._reached - SLACK_SECONDS]
-        if damaged and not track.keeps_time:
-            yield (
-                f"Damaged data at {max(damaged[0], 0):.2f} s was skipped. This format does not tell how much sound "
-                "it held, so all later sound may come early."
-            )
-        if track.lost_opening_seconds > SLACK_SECONDS:
-            yield (
-                f"The file's first {track.lost_opening_seconds:.2f} s were cut off or are damaged. Times count from "
-                "the first sound that it holds."
-            )
-        cut_off = self._reached < min(track.stated_seconds, self._end) - SLACK_SECONDS
-        if cut_off or any(self._reached - 0.002 < seconds < self._end for seconds in track.bad_packets):
-            yield f"The file is cut off or damaged after {self._reached:.2f} s."

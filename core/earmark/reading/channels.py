@@ -8,6 +8,7 @@ from earmark.base.errors import EarmarkError, Question
 MEAN = "mean"
 BLOCK_SECONDS = 0.1
 CANCELLED = 0.05  # of the energy that the mean of unrelated channels would keep
+BLOCKS_AT_ONCE = 6100  # more than an excerpt has; a longer stream is checked as it goes
 AUDIBLE = 1e-3  # of the loudest block's energy
 
 
@@ -20,7 +21,7 @@ class Downmix:
         self._channel, self._name = channel, name
         self._block_samples = max(round(BLOCK_SECONDS * sample_rate), 1)
         self._energies: dict[int, np.ndarray] = {}  # for each block: of the mean, and of the channels
-        self._channels = 1
+        self._channels, self._loudest = 1, 0.0
 
     def __call__(self, position: int, samples: Waveform) -> Waveform:
         """(samples, channels) from sample `position` on -> (samples,)."""
@@ -34,6 +35,8 @@ class Downmix:
         mean = np.einsum("ij->i", samples) / np.float32(channels)
         if self._channel is None:
             self._channels = channels
+            if len(self._energies) > BLOCKS_AT_ONCE:
+                self.check()
             block = self._energies.setdefault(position // self._block_samples, np.zeros(2))
             block += np.einsum("i,i", mean, mean), np.einsum("ij,ij", samples, samples) / channels
         return mean
@@ -43,7 +46,8 @@ class Downmix:
         if not self._energies:
             return
         of_mean, of_channels = np.array(list(self._energies.values())).T
-        lost = (of_mean < CANCELLED * of_channels / self._channels) & (of_channels > AUDIBLE * of_channels.max())
+        self._loudest = max(self._loudest, of_channels.max())
+        lost = (of_mean < CANCELLED * of_channels / self._channels) & (of_channels > AUDIBLE * self._loudest)
         if lost.any():
             seconds = list(self._energies)[lost.argmax()] * BLOCK_SECONDS
             raise Question(
@@ -51,3 +55,4 @@ class Downmix:
                 "channel",
                 [*map(str, range(self._channels)), MEAN],
             )
+        self._energies.clear()

@@ -2,7 +2,7 @@
 
 import hashlib
 import math
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from numbers import Real
 from typing import Any, Protocol
@@ -12,9 +12,11 @@ import numpy as np
 from earmark.base import limits
 from earmark.base.arrays import Floats, Waveform
 from earmark.base.errors import EarmarkError
-from earmark.reading.waveform import as_waveform
+from earmark.reading.tiling import Tiling
+from earmark.reading.waveform import LoadedAudio, as_waveform, loaded_audio
 
 SEGMENT_SECONDS = 0.1
+ROUNDING_SECONDS = 0.002  # resampling may make an excerpt a few samples longer
 
 
 class Listener(Protocol):
@@ -22,6 +24,21 @@ class Listener(Protocol):
 
     sample_rate: int
     max_samples: int | None
+
+
+def audio_for(model: Listener, audio: Any, start: float | None = None) -> LoadedAudio:
+    """A checked waveform at the model's rate, from an array, a tensor or an (array, rate) pair."""
+    rate = getattr(audio, "sample_rate", None)
+    if isinstance(audio, tuple) and len(audio) == 2 and isinstance(audio[1], Real):
+        audio, rate = audio
+    samples = as_waveform(audio)
+    if rate not in (None, model.sample_rate):
+        raise EarmarkError(
+            f"The audio was loaded at {rate} Hz, but the model takes {model.sample_rate} Hz. "
+            "Pass sample_rate=model.sample_rate to load_audio."
+        )
+    first = getattr(audio, "start", 0.0) if start is None else start
+    return loaded_audio(samples, model.sample_rate, first, getattr(audio, "notes", ()))
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,37 +49,63 @@ class Clip:
     start: float = 0.0  # of the first sample, in seconds into the recording
     unheard_seconds: float = 0.0  # dropped from the end, where the model takes no more
     notes: tuple[str, ...] = ()  # on what could not be read
+    hertz: Floats | None = field(default=None, repr=False)  # (rows + 1,) bounds, if it is also cut into rows
+    chosen_from: tuple[float, float] | None = None  # the stretch in which this window scores highest, in seconds
 
     @classmethod
     def heard_by(
-        cls, model: Listener, audio: Any, *, segment: float = SEGMENT_SECONDS, start: float | None = None
+        cls,
+        model: Listener,
+        audio: Any,
+        *,
+        segment: float = SEGMENT_SECONDS,
+        start: float | None = None,
+        tiling: Tiling | None = None,
     ) -> "Clip":
-        """The part of `audio` that reaches the model, checked. `audio` may also be an (array, rate) pair."""
-        rate = getattr(audio, "sample_rate", None)
-        if isinstance(audio, tuple) and len(audio) == 2 and isinstance(audio[1], Real):
-            audio, rate = audio
-        whole = as_waveform(audio)
-        if start is None:
-            start = getattr(audio, "start", 0.0)
-        if rate not in (None, model.sample_rate):
-            raise EarmarkError(
-                f"The audio was loaded at {rate} Hz, but the model takes {model.sample_rate} Hz. "
-                "Pass sample_rate=model.sample_rate to load_audio."
-            )
+        """The opening of `audio` that reaches the model, checked."""
+        loaded = audio_for(model, audio, start)
+        whole = np.asarray(loaded)
         heard = whole[: model.max_samples]
         if not 1 / model.sample_rate <= segment < math.inf:
             raise EarmarkError(f"The segment length must be a positive number of seconds, not {segment}.")
         if np.ptp(heard) == 0:
             raise EarmarkError("The clip is silent, so there is nothing to explain.")
         unheard = (len(whole) - len(heard)) / model.sample_rate
-        notes = getattr(audio, "notes", ())
-        clip = cls(heard, model.sample_rate, round(segment * model.sample_rate), start, unheard, notes)
+        unheard *= unheard > ROUNDING_SECONDS
+        clip = cls(heard, model.sample_rate, round(segment * model.sample_rate), loaded.start, unheard, loaded.notes)
         if not 2 <= clip.segments <= limits.SEGMENTS:
             raise EarmarkError(
                 f"{clip.seconds:.4g} s of audio make {clip.segments} segment(s) of {segment:g} s, and Earmark takes 2 "
                 f"to {limits.SEGMENTS}. Choose another excerpt or segment length."
             )
-        return clip
+        return clip if tiling is None else clip.tiled(tiling)
+
+    def tiled(self, tiling: Tiling) -> "Clip":
+        most = min(limits.TILES // tiling.rows * self.segment_samples, limits.ROW_SAMPLES // tiling.rows)
+        if len(self.audio) > most:
+            raise EarmarkError(
+                f"With {tiling.rows} rows of frequency, Earmark explains up to {most / self.sample_rate:.3g} s at a "
+                f"time, not {self.seconds:.4g} s. Choose a shorter excerpt."
+            )
+        return replace(self, hertz=tiling.bounds(self.sample_rate))
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        """Of its importance: (segments,), or (rows, segments)."""
+        return (self.segments,) if self.hertz is None else (self.row_count, self.segments)
+
+    @property
+    def row_count(self) -> int:
+        return 1 if self.hertz is None else len(self.hertz) - 1
+
+    @property
+    def feature_name(self) -> str:
+        return "segment" if self.hertz is None else "tile"
+
+    @property
+    def features(self) -> int:
+        """The number of its segments, or of its tiles."""
+        return self.row_count * self.segments
 
     @property
     def segments(self) -> int:
@@ -89,6 +132,7 @@ class Clip:
     @cached_property
     def digest(self) -> str:
         described = repr((self.sample_rate, self.segment_samples, self.start, self.unheard_seconds)).encode()
+        described += b"" if self.hertz is None else self.hertz.tobytes()
         return hashlib.sha256(described + self.audio.tobytes()).hexdigest()
 
     def rows(self) -> Waveform:

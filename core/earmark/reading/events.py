@@ -20,6 +20,10 @@ class Event:
         What is heard.
     low, high : float, optional
         The event's frequency bounds in Hz, as Raven and Audacity draw them.
+    confidence : float, optional
+        For a detection: the probability that the model gives it.
+    recording : str
+        For a detection: the name of the recording that it is in.
     aliases : tuple of str
         Other names for the label, such as a species' scientific name.
     origin : str
@@ -39,6 +43,8 @@ class Event:
     _: KW_ONLY
     low: float | None = None
     high: float | None = None
+    confidence: float | None = field(default=None, compare=False, repr=False)
+    recording: str = field(default="", compare=False, repr=False)
     aliases: tuple[str, ...] = field(default=(), compare=False, repr=False)
     origin: str = field(default="", compare=False, repr=False)
     runs_on: bool = field(default=False, compare=False, repr=False)
@@ -50,8 +56,18 @@ class Event:
             raise self.error(f"starts at {self.start:g} s, before the recording")
         if self.end < self.start:
             raise self.error(f"ends at {self.end:g} s, before its start at {self.start:g} s")
-        if not 0 <= (self.low or 0) <= (math.inf if self.high is None else self.high):
+        if not 0 <= self.hertz[0] <= self.hertz[1]:
             raise self.error(f"runs from {self.low} to {self.high} Hz, which is no range of frequencies")
+
+    @property
+    def is_box(self) -> bool:
+        """Whether it has a frequency bound."""
+        return (self.low, self.high) != (None, None)
+
+    @property
+    def hertz(self) -> tuple[float, float]:
+        """Its frequency bounds, open where it has none."""
+        return self.low or 0.0, math.inf if self.high is None else self.high
 
     def error(self, problem: str) -> EarmarkError:
         return EarmarkError(f"{self.origin}: the event {problem}." if self.origin else f"An event {problem}.")
@@ -79,8 +95,24 @@ def merged(events: Iterable[Event]) -> list[Event]:
 
 
 def toggled(cover: Iterable[Event], span: Event, slack: float = 1e-3) -> list[Event]:
-    """Take the span out of the cover if it lies within it, give or take `slack` seconds; else add it."""
-    cover = merged(cover)
+    """Take the span out of the cover if it lies within it, give or take `slack` seconds; else add it.
+
+    A box stays whole: one that is drawn within another takes that one out.
+    """
+    cover = list(cover)
+    boxes, stretches = [each for each in cover if each.is_box], [each for each in cover if not each.is_box]
+    if not span.is_box:
+        return [*_toggled_stretch(merged(stretches), span, slack), *boxes]
+    others = [box for box in boxes if not _holds(box, span, slack)]
+    return [*stretches, *others] + [span] * (others == boxes)
+
+
+def _holds(box: Event, other: Event, slack: float) -> bool:
+    in_time = box.start - slack <= other.start and other.end <= box.end + slack
+    return in_time and box.hertz[0] - 1 <= other.hertz[0] and other.hertz[1] <= box.hertz[1] + 1
+
+
+def _toggled_stretch(cover: list[Event], span: Event, slack: float) -> list[Event]:
     for index, old in enumerate(cover):
         if old.start - slack <= span.start and span.end <= old.end + slack:
             sides = ((old.start, span.start), (span.end, old.end))

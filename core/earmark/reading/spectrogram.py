@@ -8,8 +8,20 @@ from earmark.base.arrays import Floats, Waveform
 WINDOW_SECONDS, RANGE_DECIBELS, FRAMES_AT_ONCE = 0.032, 80, 512
 
 
-def hertz_to_mels(hertz: Floats | float) -> Floats:
-    return 2595 * np.log10(1 + np.asarray(hertz) / 700)
+def mel_corner(sample_rate: int) -> float:
+    """Where the mel scale turns from linear to logarithmic, in Hz. It rises with the rates that ultrasound needs."""
+    return 700 * max(sample_rate / 48000, 1)
+
+
+def hertz_to_height(hertz: Floats | float, sample_rate: int) -> Floats:
+    """The place on the mel scale: 0 for 0 Hz, and 1 for half of the rate."""
+    corner = mel_corner(sample_rate)
+    return np.log1p(np.asarray(hertz) / corner) / np.log1p(sample_rate / 2 / corner)
+
+
+def height_to_hertz(height: Floats, sample_rate: int) -> Floats:
+    corner = mel_corner(sample_rate)
+    return corner * np.expm1(height * np.log1p(sample_rate / 2 / corner))
 
 
 def mel_decibels(audio: Waveform, sample_rate: int, *, hop: int, bands: int) -> Floats:
@@ -25,6 +37,6 @@ def mel_decibels(audio: Waveform, sample_rate: int, *, hop: int, bands: int) -> 
 
 
 def _triangles(size: int, sample_rate: int, bands: int) -> Waveform:
-    corners = 700 * (10 ** (np.linspace(0, hertz_to_mels(sample_rate / 2), bands + 2) / 2595) - 1)
+    corners = height_to_hertz(np.linspace(0, 1, bands + 2), sample_rate)
     hertz = np.fft.rfftfreq(size, 1 / sample_rate)
     return np.array([np.interp(hertz, corners[band : band + 3], [0, 1, 0]) for band in range(bands)], np.float32)

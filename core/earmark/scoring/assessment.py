@@ -12,8 +12,8 @@ from earmark.reading.clip import Clip
 from earmark.reading.events import Event
 from earmark.scoring.controls import Control, score_controls
 from earmark.scoring.deletion import Deletion, adaptive_count, percent_counts
-from earmark.scoring.localisation import auc
-from earmark.scoring.metrics import FF_ADAPT, FF_METRICS, FF_PERCENTS, METRICS
+from earmark.scoring.localisation import auc, share_inside
+from earmark.scoring.metrics import FF_ADAPT, FF_METRICS, FF_PERCENTS, METRICS, SHARE
 
 NO_SCORE = "The model has no score for some of the masked clips, so their FF is undefined. Try the noise mask."
 
@@ -64,6 +64,10 @@ def assess(
         assessment.values["auc"] = auc(replace(result, importance=abs(result.importance)) if by_size else result, truth)
     except UndefinedMetric as reason:
         assessment.why_no_auc = str(reason)
+    if result.hertz is not None:
+        assessment.values = {"auc": None, SHARE: None} | assessment.values
+        with contextlib.suppress(UndefinedMetric):
+            assessment.values[SHARE] = share_inside(result, truth or [])
     if result.flat:
         return assessment
     deletion, counts = Deletion.of(queries, result, mask), list(assessment.hidden.values())
@@ -80,7 +84,7 @@ def hidden_counts(clip: Clip, truth: list[Event] | None, event_seconds: float | 
     if truth is None and event_seconds is not None:
         if not 0 < event_seconds < math.inf:
             raise EarmarkError(f"The typical event duration must be a positive number of seconds, not {event_seconds}.")
-        counts[FF_ADAPT] = min(ceil_share(event_seconds / clip.segment_seconds, 1), clip.segments)
+        counts[FF_ADAPT] = min(ceil_share(event_seconds / clip.segment_seconds, 1), clip.segments) * clip.row_count
     else:
         with contextlib.suppress(UndefinedMetric):
             counts[FF_ADAPT] = adaptive_count(clip, truth or [])

@@ -12,7 +12,8 @@ from earmark.explaining.explanation import ranked
 from earmark.explaining.queries import Queries, Target, Watcher
 from earmark.reading.events import Event
 from earmark.scoring.deletion import Deletion
-from earmark.scoring.localisation import inside_and_outside, ranking_auc
+from earmark.scoring.localisation import inside_and_outside, ranking_auc, share_on
+from earmark.scoring.metrics import SHARE
 
 RANDOM_ORDERS = 8
 
@@ -26,8 +27,8 @@ class Control:
 def control_deletions(queries: Queries, target: Target, mask: str) -> dict[str, list[Deletion]]:
     clip, rng = queries.clip, random_stream(queries.seed, "control", queries.clip.digest)
     orders = {
-        "loudness": [ranked(clip.loudness(), queries.seed)],
-        "random": [rng.permutation(clip.segments) for _ in range(RANDOM_ORDERS)],
+        "loudness": [ranked(queries.layout.loudness, queries.seed)],
+        "random": [rng.permutation(clip.features) for _ in range(RANDOM_ORDERS)],
     }
     return {name: [Deletion(queries, order, target, mask) for order in own] for name, own in orders.items()}
 
@@ -35,10 +36,15 @@ def control_deletions(queries: Queries, target: Target, mask: str) -> dict[str, 
 def auc_controls(queries: Queries, events: list[Event] | None) -> dict[str, Control]:
     """Over all random orders, AUC's mean and spread are known exactly, from Mann and Whitney's test."""
     controls = {"loudness": Control(), "random": Control()}
+    clip, loudness = queries.clip, queries.layout.loudness
     with contextlib.suppress(UndefinedMetric):
-        inside, outside = inside_and_outside(queries.clip.edges, events or [])
+        if clip.hertz is not None:
+            controls["loudness"].values[SHARE] = share_on(loudness**2, clip, events or [])
+            controls["random"].values[SHARE] = share_on(np.ones(clip.shape), clip, events or [])
+    with contextlib.suppress(UndefinedMetric):
+        inside, outside = inside_and_outside(clip.edges, events or [], hertz=clip.hertz)
         positives, negatives = int(inside.sum()), int(outside.sum())
-        controls["loudness"].values["auc"] = ranking_auc(queries.clip.loudness(), inside, outside)
+        controls["loudness"].values["auc"] = ranking_auc(loudness, inside, outside)
         controls["random"].values["auc"] = 0.5
         controls["random"].spreads["auc"] = math.sqrt((positives + negatives + 1) / (12 * positives * negatives))
     return controls

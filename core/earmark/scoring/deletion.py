@@ -8,15 +8,14 @@ from typing import Any
 
 import numpy as np
 
-from earmark.base.arrays import Flags, Floats, Integers, ceil_share
+from earmark.base.arrays import Flags, Floats, Integers, Waveform, ceil_share
 from earmark.base.errors import EarmarkError, UndefinedMetric
 from earmark.explaining.explanation import FLAT, Explanation, ranked
-from earmark.explaining.one_clip import heard_clip
 from earmark.explaining.own_explainer import USUAL_MASK
 from earmark.explaining.queries import Queries, Target, Watcher
 from earmark.methods.method import check_mask
-from earmark.models.model import Model
-from earmark.reading.clip import SEGMENT_SECONDS, Clip
+from earmark.models.model import Model, check_model
+from earmark.reading.clip import Clip, audio_for
 from earmark.reading.events import Spans, as_events
 from earmark.scoring import truth
 from earmark.scoring.metrics import CURVE_PERCENTS
@@ -72,7 +71,7 @@ def first_segments(order: Integers, counts: Sequence[int]) -> Flags:
 def top_count(clip: Clip, share: float) -> int:
     if not 0 <= share <= 1:
         raise EarmarkError(f"`top` is a share between 0 and 1, such as 0.2 for 20 %, not {share:g}.")
-    return ceil_share(share, clip.segments)
+    return ceil_share(share, clip.features)
 
 
 def percent_counts(clip: Clip, percents: Sequence[int] = CURVE_PERCENTS) -> list[int]:
@@ -80,7 +79,7 @@ def percent_counts(clip: Clip, percents: Sequence[int] = CURVE_PERCENTS) -> list
 
 
 def adaptive_count(clip: Clip, events: Spans) -> int:
-    count = int(truth.touched(clip.edges, as_events(events)).sum())
+    count = int(truth.touched_features(clip.edges, clip.hertz, as_events(events)).sum())
     if not count:
         raise UndefinedMetric("No event lies in the clip, so FF-adapt is undefined.")
     return count
@@ -185,15 +184,22 @@ def insertion_curve(
     return deletion.scores(range(len(deletion.order) + 1), keep=True)
 
 
+def _is_part_of(audio: Waveform, clip: Clip, window: int | None) -> bool:
+    """Whether the clip is the whole of what the model hears of it, or the window that was chosen in it."""
+    first = round((clip.start - clip.chosen_from[0]) * clip.sample_rate) if clip.chosen_from else 0
+    return any(np.array_equal(audio[place:][:window], clip.audio) for place in (0, first))
+
+
 def _deletion(model: Model, audio: Any, result: Any, mask: str | None, target: int | str | None) -> Deletion:
+    check_model(model)
     if isinstance(result, Explanation):
-        if not np.array_equal(heard_clip(model, audio, result.clip.segment_seconds).audio, result.clip.audio):
+        if not _is_part_of(audio_for(model, audio), result.clip, model.max_samples):
             raise EarmarkError("This is not the audio that was explained.")
         queries = Queries(model, result.clip, seed=result.seed)
         if target is not None and queries.target_index(target) != result.target:
             raise EarmarkError(f"The explanation is for {result.target_name!r}. Leave `target` out.")
         return Deletion.of(queries, result, mask)
-    queries = Queries(model, heard_clip(model, audio, SEGMENT_SECONDS))
+    queries = Queries(model, Clip.heard_by(model, audio))
     if queries.clip.unheard_seconds:
         raise EarmarkError(f"The model hears only {queries.clip.seconds:g} s. Pass that much of the audio and values.")
     importance = queries.layout.importance_from(result, "The importance")

@@ -2,25 +2,31 @@
 
 import math
 
-from earmark.scoring.metrics import FF_ADAPT, ff_percent
+from earmark.scoring.metrics import FF_ADAPT, LOCATING, SHARE, ff_percent
 
 CONTROL_NAMES = {"loudness": "Loudness (control)", "random": "Random (control)"}
 
 
 def control_title(name: str, metric: str, mask: str) -> str:
     """A control's FF depends on the mask, and its AUC does not."""
-    return name if metric == "auc" else name.replace(" (", f"-{mask} (")
+    return name if metric in LOCATING else name.replace(" (", f"-{mask} (")
 
 
 def metric_name(metric: str) -> str:
     if metric == "auc":
         return "AUC"
+    if metric == SHARE:
+        return "Share inside"
     return "FF-adapt" if metric == FF_ADAPT else f"FF-top{ff_percent(metric)}"
 
 
 def metric_help(metric: str) -> str:
     if metric == "auc":
-        return "The chance that a segment inside an event outranks one outside. 1 is perfect, and 0.5 is chance."
+        return (
+            "The chance that a segment or tile inside an event outranks one outside. 1 is perfect, and 0.5 is chance."
+        )
+    if metric == SHARE:
+        return "The share of all importance that lies on the tiles that the events' boxes touch. 1 is perfect."
     if metric == FF_ADAPT:
         hidden = "as many top segments as the events touch"
     else:

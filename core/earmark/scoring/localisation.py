@@ -1,4 +1,4 @@
-"""AUC: how well an explanation finds the labelled events."""
+"""AUC and the share inside: how well an explanation finds the labelled events."""
 
 import math
 from typing import Any
@@ -10,7 +10,7 @@ from earmark.base.arrays import Flags, Floats, ceil_share, mean_ranks
 from earmark.base.errors import EarmarkError, UndefinedMetric
 from earmark.explaining.explanation import FLAT, Explanation
 from earmark.methods.layouts import checked_values, segment_means
-from earmark.reading.clip import SEGMENT_SECONDS
+from earmark.reading.clip import SEGMENT_SECONDS, Clip
 from earmark.reading.events import Event, Spans, as_events
 from earmark.scoring import truth
 
@@ -27,7 +27,8 @@ def auc(
     """Compute the chance that a segment inside an event outranks one that no event touches.
 
     A segment is inside when events cover more than 90 % of it. Segments that they only touch are left out, and ties
-    count a half.
+    count a half. An explanation over time and frequency is scored tile by tile. An event then lies in the rows that its
+    box covers at least half of, and in the one that holds its middle; without bounds, it spans all rows.
 
     Parameters
     ----------
@@ -60,14 +61,53 @@ def auc(
     1.0
     """
     if isinstance(result, Explanation):
-        importance, edges = result.importance, result.clip.edges
+        importance, edges, hertz = result.importance, result.clip.edges, result.hertz
     else:
         values = checked_values(result, "The importance")
         edges = _edges(len(values), segment, start, duration)
-        importance = segment_means(values, edges)
+        importance, hertz = segment_means(values, edges), None
     if np.ptp(importance) == 0:
         raise UndefinedMetric(FLAT)
-    return ranking_auc(importance, *inside_and_outside(edges, as_events(events), first_seconds))
+    return ranking_auc(importance, *inside_and_outside(edges, as_events(events), first_seconds, hertz))
+
+
+def share_inside(result: Explanation, events: Spans) -> float:
+    """Compute the share of all importance, whatever its sign, that lies on the segments or tiles that events touch.
+
+    Where nearly all tiles are outside of the events, AUC is close to 1 for very different maps. This tells them apart.
+
+    Parameters
+    ----------
+    result : Explanation
+        Over time, or over time and frequency.
+    events : list of Event, or of (start, end) pairs
+        The ground truth. An event without ``low`` and ``high`` spans all rows.
+
+    Returns
+    -------
+    float
+        From 0 to 1. Chance is the share of the tiles that the events touch.
+
+    Raises
+    ------
+    UndefinedMetric
+        If the importance is flat, or no event lies in the clip.
+
+    Examples
+    --------
+    >>> earmark.share_inside(earmark.explain(model, audio, over="time-frequency"), kicks) > 0.8
+    True
+    """
+    if result.flat:
+        raise UndefinedMetric(FLAT)
+    return share_on(result.importance, result.clip, as_events(events))
+
+
+def share_on(values: Floats, clip: Clip, events: list[Event]) -> float:
+    touched = truth.touched_features(clip.edges, clip.hertz, events)
+    if not touched.any() or not values.any():
+        raise UndefinedMetric("No event lies in the clip, so the share inside is undefined.")
+    return float(np.abs(values[touched]).sum() / np.abs(values).sum())
 
 
 def _edges(count: int, segment: float, start: float, duration: float | None) -> Floats:
@@ -83,9 +123,12 @@ def _edges(count: int, segment: float, start: float, duration: float | None) -> 
     return start + np.minimum(np.arange(segments + 1) * segment, seconds)
 
 
-def inside_and_outside(edges: Floats, events: list[Event], first_seconds: float | None = None) -> tuple[Flags, Flags]:
-    """The segments that AUC compares. Raises UndefinedMetric unless there are both kinds."""
-    inside, outside = truth.positives(edges, events, first_seconds), ~truth.touched(edges, events)
+def inside_and_outside(
+    edges: Floats, events: list[Event], first_seconds: float | None = None, hertz: Floats | None = None
+) -> tuple[Flags, Flags]:
+    """The segments or tiles that AUC compares. Raises UndefinedMetric unless there are both kinds."""
+    inside = truth.positive_features(edges, hertz, events, first_seconds)
+    outside = ~truth.touched_features(edges, hertz, events)
     if outside.all():
         raise UndefinedMetric("No event lies in the clip, so AUC is undefined.")
     if not inside.any():

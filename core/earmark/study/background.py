@@ -18,8 +18,11 @@ from earmark.base.errors import EarmarkError
 from earmark.base.folders import studies_folder
 from earmark.base.storage import write_atomically
 from earmark.explaining.own_explainer import as_explainer
+from earmark.models.model import Model
+from earmark.study.cost import cost_sentence
 from earmark.study.folder import StudyFolder
 from earmark.study.manifest import Manifest
+from earmark.study.plan import make_plan
 from earmark.study.sentences import counted
 from earmark.tasks.task import Task
 
@@ -60,11 +63,19 @@ class StartedStudy:
     request: Request | None  # None for a study from the first release
 
 
-def start_study(task: Task, scope: str, clips: int, samples: int, explainers: Sequence[str] = ()) -> Path:
+def scope_cost(task: Task, model: Model, scope: str, clips: int, samples: int | None, *, with_own: bool) -> str:
+    """What `start_study` would take, judged by the first clip."""
+    samplings = ["pooled"] if "pooled" in SCOPES[scope] else None
+    paper, tiled = "--no-paper" not in SCOPES[scope], task.file.tiling() is not None
+    methods = make_plan(samplings=samplings, samples=samples, paper=paper, tiled=tiled).methods
+    return cost_sentence(model, [(task.recording(task.clips[0]), methods)] * clips, with_own)
+
+
+def start_study(task: Task, scope: str, clips: int, samples: int | None, explainers: Sequence[str] = ()) -> Path:
     """Returns its folder. If the same study of the same labels and model was started before, that one goes on."""
     arguments = [str(task.path), *SCOPES[scope], "--clips", str(clips), *(f"--explainer={spec}" for spec in explainers)]
     methods = scope[0].lower() + scope[1:]
-    if "--no-paper" not in arguments:
+    if "--no-paper" not in arguments and samples:
         arguments += ["--samples", str(samples)]
         methods += f" at {samples} samples"
     request = Request(

@@ -9,7 +9,7 @@ from dataclasses import replace
 from itertools import islice
 from typing import Any
 
-from earmark.base.errors import EarmarkError
+from earmark.base.errors import EarmarkError, missing_extra
 from earmark.study.jobs import Job, Outcome, RunSettings, run_job
 
 CONNECT_SECONDS, POLL_SECONDS, COUNT_SECONDS = 10, 0.02, 1.0
@@ -21,7 +21,7 @@ def on_cluster(settings: RunSettings, jobs: list[Job], scheduler: str, sample_ra
     try:
         import distributed
     except ImportError as error:
-        raise EarmarkError("A cluster needs the `cluster` extra: in the checkout, pip install '.[cluster]'") from error
+        raise missing_extra("A cluster", "cluster") from error
     with _without_dasks_tracebacks():
         try:
             client = distributed.Client(scheduler, timeout=CONNECT_SECONDS, set_as_default=False)

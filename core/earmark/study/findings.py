@@ -12,6 +12,7 @@ import pandas as pd
 from earmark.base.arrays import Flags, Floats
 from earmark.methods.method import PAPER_BEST
 from earmark.methods.samplings import parse_cell
+from earmark.reading.tiling import TIME
 from earmark.scoring.formatting import CONTROL_NAMES, metric_name
 from earmark.scoring.metrics import FF_METRICS, METRICS
 from earmark.study import published
@@ -64,6 +65,8 @@ def findings(rankings: Rankings) -> list[Finding]:
 
 def _obstacle(rankings: Rankings) -> Outcome | None:
     """Why the study can test no finding, if so."""
+    if rankings.study.manifest.over != TIME:
+        return "The paper explains time alone.", NOT_TESTED
     found = verdict(rankings, "auc")
     if found is None:
         return LACKING

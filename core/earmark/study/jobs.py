@@ -18,9 +18,9 @@ from earmark.explaining.own_explainer import Explainer, as_explainer
 from earmark.explaining.queries import Queries
 from earmark.explaining.searching import built_in_explainer
 from earmark.methods.method import Method
+from earmark.models.fingerprint import fingerprint, same_scores
 from earmark.models.model import Model
 from earmark.models.spec import ModelSpec
-from earmark.study.fingerprint import fingerprint, same_scores
 from earmark.study.plan import TABLES
 from earmark.study.rows import ClipRows
 from earmark.study.tables import Row

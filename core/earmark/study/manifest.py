@@ -12,6 +12,7 @@ from earmark.base import limits
 from earmark.base.errors import EarmarkError
 from earmark.base.storage import first_problem, read_bytes, write_atomically
 from earmark.methods.surrogates import SURROGATES
+from earmark.reading.tiling import TIME
 from earmark.study.plan import Plan
 from earmark.tasks.recording import Recording
 
@@ -27,6 +28,7 @@ class Manifest(BaseModel):
     fingerprint_samples: int | None = None  # the length of the fingerprint's sounds; None in format 1
     classes: tuple[str, ...] = ()
     counts_events: bool = False  # whether the classes are counts, so that they have an order
+    over: str = TIME
     plan: Plan
     clips: dict[str, str]  # name -> digest of its audio, events and class
     scored: list[str] = []  # the clips that have results
@@ -69,4 +71,6 @@ def recording_digest(recording: Recording) -> str:
         digest.update(str(recording.channel).encode())
     if recording.auc_of_size:
         digest.update(b"size")
+    if recording.tiling:
+        digest.update(repr((recording.tiling, [event.hertz for event in recording.events or []])).encode())
     return digest.hexdigest()[:32]

@@ -54,6 +54,7 @@ def make_plan(
     paper: bool = True,
     default: bool = True,
     own: Sequence[Method] = (),
+    tiled: bool = False,
 ) -> Plan:
     """The paper's grid, or the part of it named; the default method, which keeps its own budget; and the user's."""
     limits.check_whole("seed", seed, 0, limits.SEED)
@@ -62,7 +63,7 @@ def make_plan(
         # Pooled goes first: it fails soonest when samples are too few, and the single settings reuse its queries.
         grid = product(masks or PAPER_MASKS, samplings or ("pooled", *CELL_NAMES), surrogates or PAPER_SURROGATES)
         for method in starmap(Method, grid):
-            usual = None if method == ONSET_EFFECT or method.searches else PAPER_SAMPLES
+            usual = None if tiled or method == ONSET_EFFECT or method.searches else PAPER_SAMPLES
             wanted.append(replace(method, samples=usual if samples is None else samples))
     if default:
         wanted.append(DEFAULT)
@@ -91,5 +92,6 @@ def added_parts(method: Method) -> dict[tuple[str, str], object]:
 
 
 def _is_ours(function: object) -> bool:
+    function = getattr(function, "func", function)  # of a partial
     code = getattr(function, "__code__", None)
     return code is not None and is_library_file(code.co_filename) and function.__module__.startswith("earmark.")

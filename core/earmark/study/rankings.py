@@ -6,8 +6,9 @@ import numpy as np
 import pandas as pd
 
 from earmark.base.arrays import rank_correlation
+from earmark.reading.tiling import TIME
 from earmark.scoring.formatting import CONTROL_NAMES, control_title
-from earmark.scoring.metrics import FF_METRICS, METRICS, ff_percent
+from earmark.scoring.metrics import ALL_METRICS, FF_METRICS, LOCATING, METRICS, ff_percent
 from earmark.study.bootstrap import Comparison, compare
 from earmark.study.stored import Study
 
@@ -21,11 +22,12 @@ class Rankings:
         self.masks = [mask] if mask else sorted({method.mask for method in study.systems.values()})
         self._comparisons: dict[str, Comparison] = {}
         self.means = pd.DataFrame({name: table.mean() for name, table in self.by_system.items()}, dtype=float).T
-        self.defined = [metric for metric in METRICS if self.means[metric].notna().any()]
+        self.metrics = METRICS if study.manifest.over == TIME else ALL_METRICS
+        self.defined = [metric for metric in ALL_METRICS if self.means[metric].notna().any()]
 
     def controls(self, metric: str) -> dict[str, tuple[str, str]]:
         """Each control's kind and mask, by its name. FF depends on the mask, so it has controls for each."""
-        if metric == "auc" or len(self.masks) == 1:
+        if metric in LOCATING or len(self.masks) == 1:
             return {name: (kind, self.masks[0]) for kind, name in CONTROL_NAMES.items()}
         return {
             control_title(name, metric, mask): (kind, mask)
@@ -35,7 +37,7 @@ class Rankings:
 
     def clip_scores(self, metric: str) -> pd.DataFrame:
         """Clips × systems and then controls, for one of METRICS or for FF at any whole X, such as "ff_37"."""
-        if metric in METRICS:
+        if metric in ALL_METRICS:
             columns = {name: table[metric] for name, table in self.by_system.items()}
             columns |= {name: self._control_scores[place][metric] for name, place in self.controls(metric).items()}
         else:
@@ -46,7 +48,7 @@ class Rankings:
 
     def controls_are_estimated(self, metric: str) -> bool:
         """Whether the controls' FF at this X lies on a line between measured ones, as it does in cheap studies."""
-        if metric in METRICS:
+        if metric in ALL_METRICS:
             return False
         curves = next(iter(self._control_curves.values()))
         return bool((curves[ff_percent(metric)].isna() & curves.notna().any(axis=1)).any())
@@ -111,15 +113,15 @@ class Rankings:
         means = self.comparison(metric).summary["mean"][list(self.by_system)].dropna()
         return None if means.empty else str(means.idxmax())
 
-    def table(self, metrics: tuple[str, ...] = METRICS, figure: str = "mean") -> pd.DataFrame:
+    def table(self, metrics: tuple[str, ...] | None = None, figure: str = "mean") -> pd.DataFrame:
         """Means, or their "low" or "high" bounds; best AUC first, with the controls below."""
-        columns = {metric: self.summary(metric)[figure] for metric in metrics}
+        columns = {metric: self.summary(metric)[figure] for metric in metrics or self.metrics}
         rows = dict.fromkeys(name for column in columns.values() for name in column.index)
         return pd.DataFrame(columns).reindex(list(rows)).rename_axis("system")
 
     def bars(self, ff: str) -> dict[str, pd.DataFrame]:
-        """The summaries of AUC and of one FF. A metric that no system has is left out."""
-        return {metric: self.summary(metric) for metric in ("auc", ff) if self.best(metric)}
+        """The summaries of AUC, of the share inside and of one FF. A metric that no system has is left out."""
+        return {metric: self.summary(metric) for metric in (*LOCATING, ff) if self.best(metric)}
 
 
 def agreement_with_auc(table: pd.DataFrame) -> pd.Series:

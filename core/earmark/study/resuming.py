@@ -7,8 +7,8 @@ from pathlib import Path
 import pyarrow.compute as pc
 
 from earmark.base.errors import EarmarkError, listing
+from earmark.models.fingerprint import fingerprint, same_scores, usual_samples
 from earmark.models.model import Model
-from earmark.study.fingerprint import fingerprint, same_scores, usual_samples
 from earmark.study.folder import Pair, StudyFolder, pairs_in
 from earmark.study.manifest import Manifest
 from earmark.study.tables import read_table
@@ -68,6 +68,8 @@ class Resumer:
         wanted = self.wanted
         if stored.model_digest != wanted.model_digest or not self._same_fingerprint(stored):
             return "another model"
+        if stored.over != wanted.over:
+            return f"other settings: it is over {stored.over}"
         known = {method.key: method for method in stored.plan.methods if not method.explainer}
         for method in wanted.plan.methods:
             if method.key in known and replace(known[method.key], signed=method.signed) != method:

@@ -52,7 +52,8 @@ class ClipRows:
             "why_no_auc": assessment.why_no_auc,
             "notes": " ".join(result.clip.notes),
             "edges": result.clip.edges,
-            "importance": result.importance,
+            "hertz": result.hertz,
+            "importance": result.importance.ravel(),
             "auc_by_length": None if self.recording.auc_of_size else _auc_by_length(result, self.truth or []),
         }
         if not result.flat:

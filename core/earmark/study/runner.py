@@ -14,9 +14,10 @@ from earmark.base.errors import EarmarkError
 from earmark.explaining.own_explainer import Explainer, ExplainerLike, as_explainer, distinct
 from earmark.methods.masks import MASKS
 from earmark.methods.method import Method
+from earmark.models.fingerprint import fingerprint, usual_samples
 from earmark.models.model import Model
 from earmark.study.cluster import on_cluster
-from earmark.study.fingerprint import fingerprint, usual_samples
+from earmark.study.cost import cost_sentence
 from earmark.study.folder import StudyFolder
 from earmark.study.jobs import Job, Outcome, PackedExplainer, RunSettings, pack
 from earmark.study.manifest import Manifest, recording_digest
@@ -37,6 +38,7 @@ def run_study(
     out: str | Path,
     *,
     explainers: Sequence[ExplainerLike] = (),
+    over: str | None = None,
     clips: int | None = None,
     samples: int | None = None,
     masks: Sequence[str] | None = None,
@@ -49,6 +51,7 @@ def run_study(
     scheduler: str | None = None,
     overwrite: bool = False,
     progress: Progress | None = None,
+    on_cost: Callable[[str], None] | None = None,
 ) -> Study:
     """Explain and score a task's clips with many methods, and store the results.
 
@@ -63,10 +66,13 @@ def run_study(
         The study's folder.
     explainers : sequence of callable, str or Explainer
         Methods of your own, beside any that the task names. See `Explainer`.
+    over : {"time", "time-frequency"}, optional
+        As for `explain`. By default, what the task says.
     clips : int, optional
         Take only so many of the task's first clips.
     samples : int, optional
-        For the paper's grid, where it is 3000 unless given. The default method keeps its own budget.
+        For the paper's grid, where it is 3000, or four for each tile if that is more.
+        The default method keeps its own budget.
     masks, samplings, surrogates : sequence of str, optional
         Run only this part of the paper's grid.
     paper, default : bool
@@ -82,6 +88,8 @@ def run_study(
         changed clip are refused.
     progress : callable, optional
         Called with (clips done, clips in all).
+    on_cost : callable, optional
+        Called before the work starts, with a sentence on how many queries it will ask and how long those will take.
 
     Returns
     -------
@@ -111,14 +119,15 @@ def run_study(
         paper=paper,
         default=default,
         own=[explainer.method for explainer in own],
+        tiled=task.file.tiling(over) is not None,
     )
     folder = StudyFolder(Path(out))
     try:
         folder.check_is_ours()
-        run = _Run(task, task.clips[:clips], plan, own, folder)
+        run = _Run(task, task.clips[:clips], over or task.file.over, plan, own, folder)
         folder.path.mkdir(parents=True, exist_ok=True)
         with folder.lock():
-            run.complete(overwrite, jobs, scheduler, progress or (lambda done, total: None))
+            run.complete(overwrite, jobs, scheduler, progress or (lambda done, total: None), on_cost)
     except Timeout as error:
         raise EarmarkError(f"Another study is running in {out}. Wait for it, or choose another folder.") from error
     except OSError as error:
@@ -127,11 +136,13 @@ def run_study(
 
 
 class _Run:
-    def __init__(self, task: Task, names: list[str], plan: Plan, own: list[Explainer], folder: StudyFolder) -> None:
+    def __init__(
+        self, task: Task, names: list[str], over: str, plan: Plan, own: list[Explainer], folder: StudyFolder
+    ) -> None:
         self.task, self.folder = task, folder
         self.explainers = [PackedExplainer.of(explainer) for explainer in own]
-        self.recordings, unreadable = _recordings(task, names)
         self.model = task.model.load()
+        self.recordings, unreadable = readable_recordings(task, names, self.model, over)
         self.sample_rate = self.model.sample_rate
         self.fingerprint_samples, scores = _fingerprint(self.model, self.recordings)
         digests = {recording.name: recording_digest(recording) for recording in self.recordings}
@@ -143,19 +154,35 @@ class _Run:
             fingerprint_samples=self.fingerprint_samples,
             classes=self.model.classes or (),
             counts_events=task.file.target_from == "count",
+            over=over,
             plan=plan,
             clips=dict.fromkeys(unreadable, "") | digests,
             failed=unreadable,
         )
 
-    def complete(self, overwrite: bool, processes: int | None, scheduler: str | None, progress: Progress) -> None:
+    def complete(
+        self,
+        overwrite: bool,
+        processes: int | None,
+        scheduler: str | None,
+        progress: Progress,
+        on_cost: Callable[[str], None] | None,
+    ) -> None:
         resumer = Resumer(self.folder, self.wanted, self.model, self.recordings)
         start = resumer.start_over() if overwrite else resumer.resume()
-        del resumer, self.model  # workers load their own
         methods = [method for method in start.manifest.plan.methods if _can_run(method)]
         settings, jobs = self._settings(start.manifest.plan, methods), []
         for recording in self.recordings:
             jobs += self._jobs(recording, start, methods, settings.masks)
+        if on_cost and jobs:
+            on_cost(
+                cost_sentence(
+                    self.model,
+                    [(job.recording, job.methods) for job in jobs if not job.explainer],
+                    bool(self.explainers),
+                )
+            )
+        del resumer, self.model  # workers load their own
         if scheduler and jobs:
             outcomes = on_cluster(settings, jobs, scheduler, self.sample_rate)
         else:
@@ -216,12 +243,14 @@ class _Run:
         folder.finish(manifest)
 
 
-def _recordings(task: Task, names: list[str]) -> tuple[list[Recording], dict[str, str]]:
-    """Those that can be read, and the reasons why the others cannot."""
+def readable_recordings(
+    task: Task, names: list[str], model: Model, over: str
+) -> tuple[list[Recording], dict[str, str]]:
+    """Those that can be read, each cut to the window that the model is to hear; and why the others cannot be."""
     recordings, unreadable = [], {}
     for name in names:
         try:
-            recordings.append(task.recording(name))
+            recordings.append(task.recording(name, over).at_best_window(model))
         except EarmarkError as error:
             unreadable[name] = str(error)
     return recordings, unreadable

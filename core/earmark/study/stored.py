@@ -13,7 +13,7 @@ from earmark.base.errors import EarmarkError, listing
 from earmark.base.folders import data_folder, studies_folder
 from earmark.methods.method import Method
 from earmark.methods.samplings import parse_cell
-from earmark.scoring.metrics import CURVE_PERCENTS, FF_ADAPT, FF_PERCENTS, METRICS, ff_percent
+from earmark.scoring.metrics import ALL_METRICS, CURVE_PERCENTS, FF_ADAPT, FF_PERCENTS, ff_percent
 from earmark.study.folder import StudyFolder
 from earmark.study.plan import EVENT_LENGTHS
 from earmark.study.tables import CONTROLS, SCORES, read_table
@@ -119,8 +119,8 @@ class Study:
         return read_table(self.folder.details, ["clip", *columns], where).to_pandas().set_index("clip")
 
     def metrics(self, method: Method, mask: str | None = None) -> pd.DataFrame:
-        """Clips × METRICS. With `mask`, FF hides with that mask rather than the method's own."""
-        table = self.details(method, METRICS)
+        """Clips × ALL_METRICS. With `mask`, FF hides with that mask rather than the method's own."""
+        table = self.details(method, ALL_METRICS)
         if mask not in (None, method.mask):
             table[[f"ff_{percent}" for percent in FF_PERCENTS]] = self.ff_curves(method, mask)[list(FF_PERCENTS)]
             table[FF_ADAPT] = self.details(method, [f"ff_adapt_{mask}"]).iloc[:, 0]
@@ -145,7 +145,7 @@ class Study:
 
     def control_scores(self, control: str, mask: str) -> pd.DataFrame:
         """Clips × METRICS, and their spreads. Format 1 has only AUC, and for the random control only one draw."""
-        columns = [name for name in CONTROLS.names if name.removeprefix("spread_") in METRICS]
+        columns = [name for name in CONTROLS.names if name.removeprefix("spread_") in ALL_METRICS]
         if self.manifest.format == 1:
             aucs = self.clip_facts[[f"auc_{control}"]].set_axis(["auc"], axis=1)
             return aucs.reindex(columns=columns).astype(float)

@@ -10,7 +10,7 @@ import pyarrow.parquet as pq
 
 from earmark.base.errors import EarmarkError
 from earmark.base.storage import write_atomically
-from earmark.scoring.metrics import METRICS
+from earmark.scoring.metrics import ALL_METRICS, METRICS, SHARE
 
 Row = dict[str, Any]
 CURVE, CLASS_CURVE = pa.list_(pa.float32()), pa.list_(pa.int32())
@@ -24,11 +24,12 @@ SCORES = {
     **dict.fromkeys(METRICS, pa.float64()),
     "method": pa.string(),
     "queries": pa.int64(),
+    SHARE: pa.float64(),
 }
 CONTROLS = pa.schema(
     {
         **dict.fromkeys(("clip", "control", "mask"), pa.string()),
-        **dict.fromkeys(METRICS, pa.float64()),
+        **dict.fromkeys(ALL_METRICS, pa.float64()),
         **dict.fromkeys((f"spread_{metric}" for metric in METRICS), pa.float64()),
         "ff_curve": CURVE,
     }
@@ -41,7 +42,7 @@ def details_schema(masks: Sequence[str]) -> pa.Schema:
         **dict.fromkeys(("key", "target_name", "predicted_name", "why_no_auc", "notes"), pa.string()),
         "recognised": pa.bool_(),
         **dict.fromkeys(("seconds", "log_odds", "auc_random", "auc_loudness"), pa.float64()),
-        **dict.fromkeys(("edges", "importance", "auc_by_length"), CURVE),
+        **dict.fromkeys(("edges", "hertz", "importance", "auc_by_length"), CURVE),
     }
     for mask in masks:
         columns |= {f"ff_curve_{mask}": CURVE, f"ff_adapt_{mask}": pa.float64()}

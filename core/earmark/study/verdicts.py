@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from earmark.scoring.metrics import LOCATING
 from earmark.study.bootstrap import FEWEST_CLIPS, Comparison
 from earmark.study.rankings import Rankings
 
@@ -35,7 +36,9 @@ def judge(found: Comparison, rivals: dict[str, str], controls: dict[str, str], m
     if not ranking:
         return None
     best = ranking[0]
-    to_beat = [name for name in means.index if name in controls and (metric == "auc" or controls[name] == rivals[best])]
+    to_beat = [
+        name for name in means.index if name in controls and (metric in LOCATING or controls[name] == rivals[best])
+    ]
     return Verdict(
         best,
         means[best],

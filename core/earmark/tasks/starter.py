@@ -7,12 +7,12 @@ from pathlib import Path
 from earmark.base.errors import EarmarkError
 from earmark.base.storage import write_atomically
 from earmark.models.spec import ModelSpec
+from earmark.reading.finding import find_files
 from earmark.reading.labels.files import SUFFIXES
 from earmark.reading.track import READERS
-from earmark.tasks.task import find_files
 
 HINTS = {
-    "model": "a bundled name, FILE.onnx, FILE.py:NAME or hf:ID",
+    "model": "a bundled name, FILE.onnx, FILE.tflite, FILE.py:NAME or hf:ID",
     "outputs": '"logits", "log-odds" or "probabilities", if the model does not say',
     "sample_rate": "in Hz, if the model does not say",
     "clips": "a folder, or a pattern such as audio/*.wav",
@@ -56,6 +56,7 @@ def start_task(folder: Path, path: Path, model: ModelSpec, labels: Path | None, 
         **vars(model),
         "name": None,
         "model": prefix + relative(local) if Path(local).is_absolute() else name,
+        "classes": relative(model.classes) if isinstance(model.classes, str) else model.classes,
         "clips": relative(folder),
         "labels": found and relative(found),
         **others,

@@ -1,25 +1,28 @@
 """A task: a model and the labelled recordings to explain with it."""
 
-import glob
 import hashlib
-import os
-from collections import Counter
+import itertools
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cached_property, lru_cache
 from pathlib import Path
 
 from earmark.base.arrays import random_stream
 from earmark.base.errors import EarmarkError, listing
 from earmark.base.folders import data_folder
-from earmark.base.names import printable
+from earmark.base.names import folded, printable
 from earmark.explaining.own_explainer import anchored_spec
 from earmark.reading.audio import recording_seconds
 from earmark.reading.events import Event, labelled
+from earmark.reading.finding import find_files, named_files
 from earmark.reading.labels.files import SUFFIXES
 from earmark.reading.track import READERS
+from earmark.tasks.fetching.sources import NotFetched, source_folder
 from earmark.tasks.label_set import LabelSet
 from earmark.tasks.recording import Recording
 from earmark.tasks.task_file import read_task_file
+
+CONTEXT_SECONDS = 1.0  # on either side of an event, where neither the task nor the model sets a length
 
 
 def bundled_tasks() -> dict[str, Path]:
@@ -55,10 +58,14 @@ class Task:
         self.path, self.file = path, read_task_file(path)
         self.name = self.file.name or printable(path.stem)
         try:
-            self.model = self.file.model_spec.anchored(path.parent)
+            base = path.parent if self.file.source is None else source_folder(self.file.source)
+            self.file.tiling()  # so that a mistake is reported now
+            self.model = self.file.model_spec.anchored(base)
             self.explainers = [anchored_spec(spec, path.parent) for spec in self.file.explainers]
-            self._paths = _named(find_files(path.parent, self.file.clips, tuple(READERS)))
-            label_files = find_files(path.parent, self.file.labels, SUFFIXES) if self.file.labels else []
+            self._paths = named_files(find_files(base, self.file.clips, tuple(READERS)))
+            label_files = find_files(base, self.file.labels, SUFFIXES) if self.file.labels else []
+        except NotFetched:
+            raise
         except (EarmarkError, OSError, ValueError, RuntimeError) as error:
             raise EarmarkError(f"{path}: {str(error).rstrip('.')}.") from error
         self._label_files = label_files
@@ -80,6 +87,8 @@ class Task:
     def clips(self) -> list[str]:
         """The recordings' names. This also checks the labels, where a mistake would spoil every clip."""
         self._labels.check(str(self.path))
+        if self.file.each_event:
+            return list(self._examples)
         if not self.file.only_labelled:
             return list(self._paths)
         names = [name for name in self._paths if self._marked(self._labels.events(name))]
@@ -87,32 +96,61 @@ class Task:
             raise EarmarkError(f"{self.path}: no clip has an event.")
         return names
 
+    @cached_property
+    def _examples(self) -> dict[str, tuple[str, Event]]:
+        """For `each_event`: the recording and the event, by the example's name."""
+        examples = {}
+        for name in self._paths:
+            for event in self._marked(self._labels.events(name)):
+                title = f"{name} at {event.start:.2f} s, {event.label}"
+                copies = (f"{title} ({number})" for number in itertools.count(2))
+                examples[next(each for each in itertools.chain([title], copies) if each not in examples)] = name, event
+        if not examples:
+            raise EarmarkError(f"{self.path}: no clip has an event.")
+        return examples
+
+    @cached_property
+    def _window_seconds(self) -> float | None:
+        return self.model.load().window_seconds
+
     @property
     def unmatched(self) -> list[str]:
         """Sentences on the clips without labels, and the labels without clips."""
         return self._labels.unmatched
 
-    def recording(self, name: str) -> Recording:
-        if name not in self._paths:
-            raise EarmarkError(f"The task {self.name!r} has no clip {name!r}. It has {listing(self._paths)}.")
-        path, file = self._paths[name], self.file
+    def recording(self, name: str, over: str | None = None) -> Recording:
+        known = self._examples if self.file.each_event else self._paths
+        if name not in known:
+            raise EarmarkError(f"The task {self.name!r} has no clip {name!r}. It has {listing(known)}.")
+        of_file, event = self._examples[name] if self.file.each_event else (name, None)
+        path, file = self._paths[of_file], self.file
         seconds = recording_seconds(path)
-        events = self._labels.events(name, seconds)
-        start, end = self._excerpt(name, seconds, self._marked(events))
+        events = self._with_classes(self._labels.events(of_file, seconds))
+        if event:
+            length = file.excerpt_seconds or self._window_seconds or event.end - event.start + 2 * CONTEXT_SECONDS
+            start, end = _excerpt(name, seconds, length, [event])
+        else:
+            start, end = _excerpt(name, seconds, file.excerpt_seconds, self._marked(events))
         recording = Recording(
             name,
             path,
             events,
-            file.label,
-            stated_class=printable(path.parent.name) if file.target_from == "folder" else file.target,
-            class_from=None if file.target_from == "folder" else file.target_from,
+            event.label if event else file.label,
+            stated_class=file.target,
+            class_from=None if event or file.target_from == "folder" else file.target_from,
+            label_classes=tuple(file.label_classes.items()),
             start=start,
             end=end,
+            tiling=file.tiling(over),
             auc_of_size=file.auc_of_size,
             channel=file.channel,
             segment_seconds=file.segment_seconds,
             event_seconds=file.event_seconds,
         )
+        if event or file.target_from == "folder":
+            return replace(
+                recording, stated_class=recording.class_of(event.label if event else printable(path.parent.name))
+            )
         if recording.class_from and events is None:
             raise EarmarkError(f"{path.name} has no labels, so its true class is unknown.")
         if recording.class_from and recording.true_class is None:
@@ -124,17 +162,25 @@ class Task:
             return events or []
         return labelled(events or [], self.file.label)
 
-    def _excerpt(self, name: str, seconds: float, marked: list[Event]) -> tuple[float, float | None]:
-        """A window that holds the first event, at a seeded place so that it is not always in the middle."""
-        length = self.file.excerpt_seconds
-        if length is None or seconds <= length:
-            return 0.0, None
-        start = 0.0
-        if marked:
-            first = min(marked, key=lambda event: event.start)
-            lead = random_stream(0, "excerpt", name).uniform(0.1, 0.9) * max(length - (first.end - first.start), 0)
-            start = int(min(max(first.start - lead, 0), seconds - length) * 100) / 100
-        return start, start + length
+    def _with_classes(self, events: list[Event] | None) -> list[Event] | None:
+        """An event whose label stands for a class is also found by that class's name."""
+        classes = {folded(label): name for label, name in self.file.label_classes.items()}
+        if events is None or not classes:
+            return events
+        names = (classes.get(folded(event.label), event.label) for event in events)
+        return [replace(event, aliases=(*event.aliases, name)) for event, name in zip(events, names, strict=True)]
+
+
+def _excerpt(name: str, seconds: float, length: float | None, marked: list[Event]) -> tuple[float, float | None]:
+    """A window that holds the first event, at a seeded place so that it is not always in the middle."""
+    if length is None or seconds <= length:
+        return 0.0, None
+    start = 0.0
+    if marked:
+        first = min(marked, key=lambda event: event.start)
+        lead = random_stream(0, "excerpt", name).uniform(0.1, 0.9) * max(length - (first.end - first.start), 0)
+        start = int(min(max(first.start - lead, 0), seconds - length) * 100) / 100
+    return start, start + length
 
 
 def _version(files: Sequence[Path]) -> tuple[object, ...]:
@@ -148,28 +194,3 @@ def _content_digest(files: tuple[Path, ...], version: object) -> str:
     for file in files:
         digest.update(file.read_bytes() if file.exists() else b"")
     return digest.hexdigest()[:16]
-
-
-def find_files(base: Path, where: str, suffixes: tuple[str, ...]) -> list[Path]:
-    """A file, the files under a folder, or a glob's matches. `~` and $VARIABLES are expanded."""
-    pattern = os.path.expandvars(Path(where).expanduser())
-    if (path := base / pattern).is_file():
-        return [path]
-    root, pattern = (path, "**/*") if path.is_dir() else (base, pattern)
-    matches = (Path(os.path.normpath(root / match)) for match in glob.iglob(pattern, root_dir=root, recursive=True))  # noqa: PTH207
-    if not (files := sorted(match for match in matches if match.suffix.lower() in suffixes)):
-        hint = " (an environment variable in it is not set)" if "$" in pattern else ""
-        raise EarmarkError(f"found no {'/'.join(suffixes[:4])} or similar files in {where!r}{hint}.")
-    return files
-
-
-def _named(files: list[Path]) -> dict[str, Path]:
-    """Names are paths below the files' common folder, without the suffix unless it tells two apart."""
-    root = os.path.commonpath([file.parent for file in files])
-    stems = Counter(file.with_suffix("") for file in files)
-    named: dict[str, Path] = {}
-    for file in files:
-        shown = file.with_suffix("") if stems[file.with_suffix("")] == 1 else file
-        if named.setdefault(printable(shown.relative_to(root).as_posix()), file) != file:
-            raise EarmarkError(f"two files are named {file.name}, in different encodings. Rename one.")
-    return named

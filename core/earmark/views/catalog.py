@@ -16,7 +16,9 @@ from earmark.explaining.queries import Queries
 from earmark.explaining.searching import built_in_explainer
 from earmark.models.model import Model
 from earmark.models.spec import ModelSpec, bundled_models
+from earmark.reading.tiling import TIME, Tiling
 from earmark.scoring.assessment import Assessment
+from earmark.tasks.fetching.sources import NotFetched, find_source
 from earmark.tasks.recording import Recording
 from earmark.tasks.task import Task, bundled_tasks, load_task
 from earmark.views.view import View
@@ -32,20 +34,40 @@ class Catalog:
             if self.tasks.setdefault(task.name, task).path != task.path:
                 raise EarmarkError(f"Two tasks are named {task.name!r}. Give one of them another `name`.")
         self.named = list(self.tasks.values())
-        for name in sorted(bundled_tasks(), key=lambda name: name != FIRST_TASK):
-            with contextlib.suppress(EarmarkError):  # its recordings are not on this machine
-                self.tasks.setdefault(name, load_task(name))
+        bundled = sorted(bundled_tasks(), key=lambda name: name != FIRST_TASK)
+        self.task_names = list(dict.fromkeys([*self.tasks, *bundled]))
         self.models = {name: task.model for name, task in self.tasks.items()}
+        self.unfetched = {name: "" for name in bundled if name not in self.tasks}  # each task's source
+        self.look_for_recordings()
         self.models |= {name: ModelSpec(name) for name in bundled_models() if name not in self.models}
         self._loaded: dict[ModelSpec, Model] = {}
         of_tasks = dict.fromkeys(spec for task in self.named for spec in task.explainers)
         self.explainers = distinct([as_explainer(each) for each in [*of_tasks, *explainers]])
+
+    def look_for_recordings(self) -> None:
+        """Take in the bundled tasks whose recordings have been fetched."""
+        unfetched = {}
+        for name, source in self.unfetched.items():
+            if source and not find_source(source).folder.is_dir():
+                unfetched[name] = source
+                continue
+            try:
+                task = load_task(name)
+            except NotFetched as error:
+                unfetched[name] = error.source
+            except EarmarkError:
+                unfetched[name] = ""  # its folder is there, but is damaged: `task` says how
+            else:
+                self.tasks, self.models = self.tasks | {name: task}, self.models | {name: task.model}
+        self.unfetched = unfetched
 
     @property
     def explainer_specs(self) -> list[str]:
         return [explainer.spec for explainer in self.explainers.values() if explainer.spec]
 
     def task(self, name: str) -> Task:
+        if name in self.unfetched:
+            return load_task(name)
         if name not in self.tasks:
             raise EarmarkError(f"There is no task {name!r} here, only {listing(self.tasks)}. Name its file (--task).")
         if self.tasks[name].is_outdated:
@@ -81,12 +103,22 @@ class Catalog:
         return self.for_model(recording, view)
 
     def for_model(self, recording: Recording, view: View) -> Recording:
-        """A task's true class means nothing to another model with other classes."""
+        """A task's true class means nothing to another model with other classes, and nor do its rows."""
+        owner = self.tasks.get(view.model or view.task)
+        tiling = owner.file.tiling(view.over or TIME) if owner else Tiling.chosen(view.over)
+        recording = replace(recording, tiling=tiling)
         if not view.model or recording.true_class is None:
             return recording
         if self.model(view.model).classes == self.model(view.task).classes:
             return recording
         return replace(recording, stated_class=None, class_from=None)
+
+    def placed(self, view: View, recording: Recording) -> View:
+        """With no excerpt, a view of a long recording is of its opening. This moves it to the best window instead."""
+        if view.start is not None and view.end is None:
+            return view
+        best = self.for_model(recording, view).at_best_window(self.model(view.model or view.task), view.target)
+        return view.changed(start=best.start, end=best.end) if best.chosen_from else view
 
     def method_name(self, view: View) -> str:
         known = self.explainers.get(view.explainer or "")

@@ -1,6 +1,6 @@
 """A view: the names and numbers that bring one explanation back, in a link, a star or an export's command."""
 
-from typing import Any
+from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
@@ -8,6 +8,7 @@ from earmark.base import limits
 from earmark.explaining.own_explainer import USUAL_MASK
 from earmark.methods.method import DEFAULT, PAPER_BEST, Method
 from earmark.methods.samplings import PAPER_SAMPLES, parse_cell
+from earmark.reading.tiling import TIME
 
 SAMPLED_ONLY = ("sampling", "surrogate", "samples")
 
@@ -20,6 +21,7 @@ class View(BaseModel):
     task: str
     clip: str
     model: str | None = None  # a name in the catalog; None: the task's own
+    over: Literal["time-frequency"] | None = None  # None: time alone
     explainer: str | None = None  # an id in the catalog; None: the mask, sampling and surrogate
     mask: str = DEFAULT.mask
     sampling: str | None = DEFAULT.sampling
@@ -39,8 +41,10 @@ class View(BaseModel):
             return values
         if values.get("explainer"):
             values = {"mask": USUAL_MASK} | values | dict.fromkeys(SAMPLED_ONLY)
+        if values.get("over") == TIME:
+            values = values | {"over": None}
         is_papers = values.get("sampling") == PAPER_BEST.sampling or parse_cell(values.get("sampling"))
-        if is_papers and str(values.get("samples")) == str(PAPER_SAMPLES):
+        if is_papers and str(values.get("samples")) == str(PAPER_SAMPLES) and not values.get("over"):
             values = values | {"samples": None}
         if values.get("model") == values.get("task"):
             values = values | {"model": None}

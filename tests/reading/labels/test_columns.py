@@ -8,7 +8,8 @@ from praatio import textgrid
 import earmark
 from earmark import Event
 from earmark.base.errors import Question
-from earmark.reading.labels.files import audacity_labels, target_events
+from earmark.reading.labels.files import target_events
+from earmark.reading.labels.writing import audacity_labels
 
 OWL = [(1, 1.5, "owl")]
 RAVEN = "Selection\tView\tChannel\tBegin Time (s)\tEnd Time (s)\tLow Freq (Hz)\tHigh Freq (Hz)"

@@ -10,7 +10,8 @@ import earmark
 from earmark import Event
 from earmark.base import limits
 from earmark.reading.labels import LabelOptions
-from earmark.reading.labels.files import audacity_labels, parse_labels
+from earmark.reading.labels.files import parse_labels
+from earmark.reading.labels.writing import audacity_labels
 
 EXPECTED = [Event(0.5, 1.25, "kick"), Event(62, 1200.5, "café")]
 

@@ -10,8 +10,10 @@ from PIL import Image
 
 from earmark.base.arrays import Floats
 from earmark.figures import colours
-from earmark.figures.scene import Scene, Track, pitch_ticks, spectrogram_ink
+from earmark.figures.scene import Scene, Track, spectrogram_ink
 from earmark.reading.encoding import encode_flac
+from earmark.reading.events import Event
+from earmark.reading.spectrogram import mel_corner
 
 
 def player_source(name: str) -> str:
@@ -29,13 +31,15 @@ def player_data(scene: Scene) -> dict[str, Any]:
         "title": scene.title,
         "note": scene.note,
         "edges": _rounded(scene.edges, 10),
-        "tracks": [_track_data(track) for track in scene.tracks],
+        "tracks": [_track_data(scene, track) for track in scene.tracks],
         "events": [
-            {"start": event.start, "end": event.end, "label": event.label, "row": row, "marked": marked}
+            {**_place(scene, event), "label": event.label, "row": row, "marked": marked}
             for event, row, marked in scene.event_rows()
         ],
-        "hidden": [[span.start, span.end] for span in scene.hidden],
+        "hidden": [_place(scene, span) for span in scene.hidden],
         "truthColour": colours.TRUTH,
+        "pitches": scene.pitch_ticks(),
+        "mels": {"corner": mel_corner(scene.sample_rate), "top": scene.sample_rate / 2},
     }
     if not scene.clip:
         return data
@@ -46,18 +50,32 @@ def player_data(scene: Scene) -> dict[str, Any]:
     flac = encode_flac(scene.audio, scene.clip.sample_rate)
     return data | {
         "picture": base64.b64encode(picture.getvalue()).decode(),
-        "pitches": pitch_ticks(scene.clip),
         "sound": base64.b64encode(flac).decode(),
     }
 
 
-def _track_data(track: Track) -> dict[str, Any]:
-    return {
+def _place(scene: Scene, event: Event) -> dict[str, Any]:
+    place: dict[str, Any] = {"start": event.start, "end": event.end}
+    if event.is_box:
+        low, high = (min(bound, scene.sample_rate / 2) for bound in event.hertz)
+        place |= {"low": low, "high": high, "heights": _rounded(scene.heights(event.hertz))}
+    return place
+
+
+def _track_data(scene: Scene, track: Track) -> dict[str, Any]:
+    data = {
         "title": track.title,
         "summary": track.summary(),
         "key": list(track.key.items()),
-        "importance": _rounded(track.importance),
-        "band": track.trust and [_rounded(track.trust.low), _rounded(track.trust.high)],
+        "importance": _rounded(track.curve),
+        "band": track.trust and list(map(_rounded, track.trust.band_over_time)),
+    }
+    if track.hertz is None:
+        return data
+    return data | {
+        "tiles": [_rounded(row, 3) for row in track.importance],
+        "heights": _rounded(scene.heights(track.hertz)),
+        "byPitch": _rounded(track.importance.sum(axis=1)),
     }
 
 

@@ -35,19 +35,53 @@ function tint(track, value) {
   return track.key.at(value >= 0 ? 0 : -1)[1];
 }
 
-function drawOverlay(track, axis, data) {
-  const peak = Math.max(...track.importance.map(Math.abs)) || 1;
-  const bars = track.importance.map((value, i) => shape("rect", {
-    x: axis.xs[i], width: axis.xs[i + 1] - axis.xs[i], height: 100,
-    fill: tint(track, value), "fill-opacity": 0.62 * Math.abs(value) / peak, "shape-rendering": "crispEdges",
+// A place's `heights` are its bounds on the spectrogram, from 0 at the bottom to 1 at the top.
+function placeBox(node, axis, { start, end, heights }) {
+  node.style.bottom = `${100 * heights[0]}%`;
+  node.style.height = `${100 * (heights[1] - heights[0])}%`;
+  return axis.place(node, start, end);
+}
+
+function drawTints(track, axis) {
+  const rows = track.tiles ?? [track.importance], heights = track.heights ?? [0, 1];
+  const peak = Math.max(...rows.map((row) => Math.max(...row.map(Math.abs)))) || 1;
+  const strongest = track.tiles ? 0.85 : 0.62; // a tile is small, and covers little of the sound
+  return rows.flatMap((values, row) => values.flatMap((value, i) => {
+    const opacity = strongest * (Math.abs(value) / peak) ** (track.tiles ? 0.7 : 1);
+    return track.tiles && opacity < 0.02 && i + row ? [] : shape("rect", {
+      x: axis.xs[i], width: axis.xs[i + 1] - axis.xs[i],
+      y: 100 * (1 - heights[row + 1]), height: 100 * (heights[row + 1] - heights[row]),
+      fill: tint(track, value), "fill-opacity": opacity, "shape-rendering": "crispEdges",
+    });
   }));
+}
+
+function drawPitchCurve(track) {
+  const least = Math.min(0, ...track.byPitch), most = Math.max(0, ...track.byPitch);
+  const x = (value) => 20 + 960 * (value - least) / (most - least || 1);
+  const y = (row) => 100 * (1 - track.heights[row]);
+  const bars = track.byPitch.map((value, row) => shape("polygon", {
+    points: `${x(0)},${y(row)} ${x(value)},${y(row)} ${x(value)},${y(row + 1)} ${x(0)},${y(row + 1)}`,
+    fill: tint(track, value), class: "area",
+  }));
+  const points = track.byPitch.flatMap((value, row) => [`${x(value)},${y(row)}`, `${x(value)},${y(row + 1)}`]);
+  return element("div", "by-pitch", stretched([...bars, shape("polyline", { points: points.join(" "), class: "line" })]));
+}
+
+function drawOverlay(track, axis, data) {
+  const boxes = [
+    ...data.events.filter((event) => event.heights).map((event) => [event, event.marked ? "box marked" : "box"]),
+    ...data.hidden.filter((span) => span.heights).map((span) => [span, "hidden-span"]),
+  ].map(([place, kind]) => placeBox(element("div", kind), axis, place));
   const ink = element("div", data.picture ? "ink" : "");
-  const pitches = Object.entries(data.pitches ?? {}).map(([label, height]) => {
+  const pitches = Object.entries(data.pitches).map(([label, height]) => {
     const tick = element("span", "scale", label);
     tick.style.top = `${100 * (1 - height)}%`;
     return tick;
   });
-  return element("div", "overlay", ink, stretched(bars), ...pitches);
+  const side = track.tiles ? [drawPitchCurve(track)] : [];
+  const overlay = element("div", "overlay", ink, stretched(drawTints(track, axis)), ...boxes, ...pitches, ...side);
+  return Object.assign(overlay, { tiled: Boolean(track.tiles) });
 }
 
 function drawCurve(track, axis) {
@@ -83,7 +117,7 @@ function drawEvents(events, axis) {
     const chip = element("div", event.marked ? "event marked" : "event", event.label);
     chip.style.top = `${1.7 * event.row}em`;
     chip.title = `${event.label} ${event.start.toFixed(2)}–${event.end.toFixed(2)} s`;
-    chip.span = [event.start, event.end];
+    chip.event = event;
     lane.append(axis.place(chip, event.start, event.end));
   }
   return lane;

@@ -5,7 +5,15 @@ const MODE_HINTS = {
   Hide: "Drag over a stretch, or click an event, to hide it from the model or bring it back.",
   Mark: "Drag over a stretch to mark an event.",
 };
+const TILE_HINTS = {
+  Hide: "Drag a box, or click an event, to hide it from the model or bring it back.",
+  Mark: "Drag a box to mark an event.",
+};
 const DRAG_PIXELS = 4;
+
+function heightIn(frame, y) {
+  return Math.min(Math.max((frame.bottom - y) / frame.height, 0), 1);
+}
 
 class Player {
   constructor(parent) {
@@ -45,6 +53,8 @@ class Player {
     this.root.style.setProperty("--truth", data.truthColour);
     if (data.picture) this.root.style.setProperty("--picture", `url(data:image/png;base64,${data.picture})`);
     this.root.classList.toggle("compact", Boolean(data.compact) || data.tracks.length > 1);
+    this.tiled = data.tracks.some((track) => track.tiles);
+    this.root.classList.toggle("tiled", this.tiled);
     this.name.textContent = data.title;
     this.note.textContent = data.note;
     this.button.disabled = !data.sound;
@@ -54,7 +64,7 @@ class Player {
       ...data.tracks.map((track) => drawTrack(track, this.axis, data)),
       ...(data.events.length ? [drawEvents(data.events, this.axis), this.shortNames] : []),
       drawTicks(this.axis),
-      ...data.hidden.map((span) => this.axis.place(element("div", "hidden-span"), ...span)),
+      ...data.hidden.filter((span) => !span.heights).map((span) => this.axis.place(element("div", "hidden-span"), span.start, span.end)),
       this.loop, this.drag, this.playhead, this.tip,
     );
     this.fitNames();
@@ -71,7 +81,7 @@ class Player {
   setMode(mode) {
     if (mode !== "Loop" && this.sound.loop) this.sound.change({ loop: null }); // no other mode could end it
     this.mode = mode;
-    this.hint.textContent = this.data.compact ? "" : MODE_HINTS[mode];
+    this.hint.textContent = this.data.compact ? "" : (this.tiled && TILE_HINTS[mode]) || MODE_HINTS[mode];
     this.modes.replaceChildren(...(this.data.modes ?? []).map((name) => {
       const button = element("button", "", name);
       button.setAttribute("aria-pressed", name === mode);
@@ -104,20 +114,46 @@ class Player {
     return [this.pressed.time, this.timeAt(event)].sort((a, b) => a - b);
   }
 
+  // The heights that a drag has crossed, if it draws a box.
+  draggedHeights(event) {
+    const { frame, y } = this.pressed;
+    if (!frame || this.mode === "Loop" || Math.abs(event.clientY - y) < DRAG_PIXELS) return null;
+    return [y, event.clientY].map((place) => heightIn(frame, place)).sort((a, b) => a - b);
+  }
+
+  hertzAt(height) {
+    const { corner, top } = this.data.mels;
+    return corner * Math.expm1(height * Math.log1p(top / corner));
+  }
+
   press(event) {
     if (event.button !== 0) return;
-    this.pressed = { x: event.clientX, time: this.timeAt(event), span: event.target.span };
+    const overlay = event.target.closest(".overlay"), frame = overlay?.tiled && overlay.getBoundingClientRect();
+    this.pressed = { x: event.clientX, y: event.clientY, time: this.timeAt(event), clicked: event.target.event, frame };
     this.stack.setPointerCapture(event.pointerId);
+  }
+
+  showDrag(span, heights) {
+    const { frame } = this.pressed, stack = this.stack.getBoundingClientRect();
+    this.drag.style.top = heights ? `${frame.bottom - heights[1] * frame.height - stack.top}px` : "";
+    this.drag.style.bottom = heights ? `${stack.bottom - frame.bottom + heights[0] * frame.height}px` : "";
+    this.axis.place(this.drag, ...span);
   }
 
   move(event) {
     const time = this.timeAt(event), span = this.pressed && this.draggedSpan(event);
     this.drag.hidden = !span;
-    if (span) this.axis.place(this.drag, ...span);
+    if (span) this.showDrag(span, this.draggedHeights(event));
     const segment = this.data.edges.slice(0, -1).findLastIndex((edge) => edge <= time);
-    const values = this.data.tracks.map((track) => track.importance[segment]?.toPrecision(3) ?? "–");
+    const overlay = event.target.closest(".overlay");
+    const height = overlay?.tiled ? heightIn(overlay.getBoundingClientRect(), event.clientY) : null;
+    const values = this.data.tracks.map((track) => {
+      const row = height === null || !track.tiles ? track.importance : track.tiles[track.heights.findLastIndex((h) => h <= height)];
+      return row?.[segment]?.toPrecision(3) ?? "–";
+    });
+    const pitch = height === null ? [] : [`${(this.hertzAt(height) / 1000).toPrecision(2)} kHz`];
     const names = this.data.events.filter((e) => e.start <= time && time < e.end).map((e) => e.label);
-    this.tip.textContent = [`${time.toFixed(2)} s`, `importance ${values.join(" / ")}`, ...names].join(" · ");
+    this.tip.textContent = [`${time.toFixed(2)} s`, ...pitch, `importance ${values.join(" / ")}`, ...names].join(" · ");
     this.tip.hidden = false;
     this.tip.classList.toggle("leftward", this.axis.share(time) > 0.6);
     this.tip.style.top = `${event.clientY - this.stack.getBoundingClientRect().top - 34}px`;
@@ -126,12 +162,14 @@ class Player {
 
   release(event) {
     if (!this.pressed) return;
-    const dragged = this.draggedSpan(event), { time, span: clicked } = this.pressed;
-    const span = dragged ?? (this.mode === "Hide" && clicked), start = this.axis.start;
+    const dragged = this.draggedSpan(event), { time, clicked } = this.pressed, start = this.axis.start;
+    const span = dragged ?? (this.mode === "Hide" && clicked && [clicked.start, clicked.end]);
+    const ofClicked = this.tiled && clicked?.heights ? [clicked.low, clicked.high] : null;
+    const [low, high] = (dragged ? this.draggedHeights(event)?.map((height) => this.hertzAt(height)) : ofClicked) ?? [];
     this.pressed = null;
     this.drag.hidden = true;
     if (span && this.mode !== "Loop") {
-      this.onSpan({ mode: this.mode, start: span[0], end: span[1] });
+      this.onSpan({ mode: this.mode, start: span[0], end: span[1], low, high });
     } else if (span) {
       this.sound.change({ loop: span.map((edge) => edge - start), offset: span[0] - start });
       if (!this.sound.playing) this.sound.play();

@@ -1,6 +1,7 @@
-"""The model as the search sees it: a score for any set of kept segments, within a budget of queries."""
+"""The model as the search sees it: a score for any set of kept segments or tiles, within a budget of queries."""
 
 from collections.abc import Callable, Iterable, Sequence
+from itertools import accumulate
 
 import numpy as np
 
@@ -8,9 +9,9 @@ from earmark.base.arrays import Flags, Floats
 
 
 class Game:
-    def __init__(self, ask: Callable[[Flags], Floats], segments: int, unmasked: float, budget: int) -> None:
-        self._ask, self.segments, self.budget = ask, segments, budget
-        self.whole = np.ones(segments, bool)
+    def __init__(self, ask: Callable[[Flags], Floats], rows: int, segments: int, unmasked: float, budget: int) -> None:
+        self._ask, self.rows, self.segments, self.budget = ask, rows, segments, budget
+        self.whole = np.ones(rows * segments, bool)
         self.unmasked = unmasked
         self.patterns: list[Flags] = []  # those asked about, in order
         self.scores: list[float] = []
@@ -20,11 +21,12 @@ class Game:
     def left(self) -> int:
         return self.budget - len(self.patterns)
 
-    def flags(self, spans: Iterable[range]) -> Flags:
-        flags = np.zeros(self.segments, bool)
+    def flags(self, spans: Iterable[range], rows: range | None = None) -> Flags:
+        """For those ranges of segments; in all rows, unless some are named."""
+        flags, rows = np.zeros((self.rows, self.segments), bool), rows or range(self.rows)
         for span in spans:
-            flags[span.start : span.stop] = True
-        return flags
+            flags[rows.start : rows.stop, span.start : span.stop] = True
+        return flags.ravel()
 
     def __call__(self, patterns: Sequence[Flags]) -> Floats:
         """The score of each. All that are new are asked at once, so that the model gets whole batches."""
@@ -36,9 +38,7 @@ class Game:
             self.scores += scores
         return np.array([self._known[pattern.tobytes()] for pattern in patterns])
 
-    def path(self, context: Flags, steps: Sequence[Sequence[range]]) -> list[Flags]:
-        """The context, and then the context with one more step's spans put back each time."""
-        patterns = [context]
-        for spans in steps:
-            patterns.append(patterns[-1] | self.flags(spans))
-        return patterns
+
+def path(context: Flags, steps: Sequence[Flags]) -> list[Flags]:
+    """The context, and then the context with one more step put back each time."""
+    return list(accumulate(steps, np.logical_or, initial=context))

@@ -3,43 +3,54 @@
 The stretch is put back piece by piece, once from its start and once from its end, so that no query has a hole in a
 sound. Where both ways credit the same piece, that is the place. Where they differ, any piece between would have done,
 or all were needed, and those share the credit.
+
+Over tiles, a stretch is first parted by pitch in the same way, from below and from above, and then each row by time.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from earmark.base.arrays import Flags, Floats
-from earmark.methods.search.game import Game
+from earmark.methods.search.game import Game, path
 from earmark.methods.search.stretches import split
 
-MOST_PIECES = 12
+MOST_PIECES, MOST_BANDS = 12, 4
 QUANTILES = (np.arange(200) + 0.5) / 200
 
 
 @dataclass(frozen=True, eq=False)
 class Part:
     span: range
+    rows: range
     context: Flags  # what else is kept when it is tested
     stretch: int  # the index of the stretch that it lies in
     share: float = 1.0  # of that stretch's value; negative if it pulls the other way
 
     @property
+    def size(self) -> int:
+        return len(self.span) * len(self.rows)
+
+    @property
     def cost(self) -> int:
-        return 2 * min(len(self.span), MOST_PIECES)
+        return 2 * (min(len(self.rows), MOST_BANDS) if len(self.rows) > 1 else min(len(self.span), MOST_PIECES))
 
     def pieces(self, game: Game) -> list["Part"]:
-        spans = split(self.span, MOST_PIECES)
-        onward, backward = (game.path(self.context, [[span] for span in way]) for way in (spans, spans[::-1]))
+        if len(self.rows) > 1:
+            pieces = [replace(self, rows=rows) for rows in split(self.rows, MOST_BANDS)]
+        else:
+            pieces = [replace(self, span=span) for span in split(self.span, MOST_PIECES)]
+        steps = [game.flags([piece.span], piece.rows) for piece in pieces]
+        onward, backward = path(self.context, steps), path(self.context, steps[::-1])
         scores = game(onward + backward)
         from_start, from_end = np.diff(scores[: len(onward)]), np.diff(scores[len(onward) :])[::-1]
         if abs(from_start.sum()) <= 1e-9 * np.abs(scores).max():
-            return [Part(span, self.context, self.stretch, self.share * len(span) / len(self.span)) for span in spans]
+            return [replace(piece, share=self.share * piece.size / self.size) for piece in pieces]
         shares = credit(from_start / from_start.sum(), from_end / from_start.sum())
         parts = []
-        for index, span in enumerate(spans):
+        for index, piece in enumerate(pieces):
             context = onward[index] if abs(from_start[index]) >= abs(from_end[index]) else backward[-2 - index]
-            parts.append(Part(span, context, self.stretch, self.share * shares[index]))
+            parts.append(replace(piece, context=context, share=self.share * shares[index]))
         return parts
 
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from earmark.base.arrays import Flags, Floats
 from earmark.base.errors import UndefinedMetric
-from earmark.methods.search.game import Game
+from earmark.methods.search.game import Game, path
 
 HIDDEN_WEIGHT, ALONE_WEIGHT, ORDERS_WEIGHT = 0.35, 0.25, 0.4
 CANDIDATE_SHARE = 0.08  # of the strongest stretch's effect
@@ -127,10 +127,10 @@ def _one_order(game: Game, weighing: Weighing, candidates: list[int], rng: np.ra
     """Returns the effect of all the other stretches together."""
     rest = [stretch for index, stretch in enumerate(weighing.stretches) if index not in candidates]
     order = rng.permutation([*candidates, -1]).tolist()
-    path = game.path(weighing.empty, [rest if index < 0 else [weighing.stretches[index]] for index in order])
-    scores = game(path)
+    patterns = path(weighing.empty, [game.flags(rest if index < 0 else [weighing.stretches[index]]) for index in order])
+    scores = game(patterns)
     effects = dict(zip(order, np.diff(scores), strict=True))
     weighing.paths.append((order, scores))
     weighing.in_orders.append(np.array([effects.get(index, np.nan) for index in range(len(weighing.stretches))]))
-    weighing.contexts.append(dict(zip(order, path, strict=False)))
+    weighing.contexts.append(dict(zip(order, patterns, strict=False)))
     return float(effects[-1])

@@ -3,11 +3,12 @@
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from functools import lru_cache
 from pathlib import Path
 
 from earmark.base import limits
 from earmark.base.errors import EarmarkError, Question, listing
-from earmark.base.names import folded
+from earmark.base.names import folded, name_forms
 from earmark.base.storage import read_bytes
 from earmark.base.text import decode_text
 from earmark.reading.events import Event, labelled
@@ -153,10 +154,10 @@ def target_events(
     """
     if label is not None:
         return labelled(events, label)
-    named = labelled(events, target)
+    named = labelled(events, name_forms(target))
     if named:
         return named
-    other_classes = set(map(folded, classes))
+    other_classes = _all_forms(tuple(classes))
     if all(other_classes.intersection(map(folded, (event.label, *event.aliases))) for event in events):
         return []
     if len({folded(event.label) for event in events}) > 1:
@@ -165,11 +166,6 @@ def target_events(
     return events
 
 
-def audacity_labels(events: list[Event]) -> str:
-    lines = []
-    for event in events:
-        lines.append(f"{event.start:.6f}\t{event.end:.6f}\t{' '.join(event.label.split())}\n")
-        if (event.low, event.high) != (None, None):
-            low, high = (-1 if bound is None else bound for bound in (event.low, event.high))
-            lines.append(f"\\\t{low:.6f}\t{high:.6f}\n")
-    return "".join(lines)
+@lru_cache(maxsize=8)
+def _all_forms(classes: tuple[str, ...]) -> frozenset[str]:
+    return frozenset(folded(form) for name in classes for form in name_forms(name))

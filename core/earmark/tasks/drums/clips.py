@@ -16,6 +16,8 @@ DRUMS = ("kick", "snare", "tom", "cymbal")
 HITS, MOST_KICKS = 10, 5
 FADE = np.linspace(1, 0, 80, dtype=np.float32)  # 5 ms, so that a cut does not click
 BEEP_HERTZ, BEEP_SECONDS, BEEP_LEVEL = 1000, 0.4, 0.04
+BEEP_BOX = (950, 1050)  # Hz
+HUM_HERTZ, HUM_LEVEL = 50, 0.004
 
 Sound = tuple[Waveform, list[Event]]
 
@@ -61,7 +63,15 @@ def with_beep(sound: Sound, rng: Rng) -> Sound:
     start = int(rng.integers(len(audio) - length))
     mixed = audio.copy()
     mixed[start : start + length] += beep
-    return mixed, [*events, Event(start / SAMPLE_RATE, (start + length) / SAMPLE_RATE, "beep")]
+    seconds = start / SAMPLE_RATE, (start + length) / SAMPLE_RATE
+    return mixed, [*events, Event(*seconds, "beep", low=BEEP_BOX[0], high=BEEP_BOX[1])]
+
+
+def with_hum(sound: Sound, rng: Rng) -> Sound:
+    """Add a faint mains hum, from start to end."""
+    audio, events = sound
+    phase = 2 * np.pi * (HUM_HERTZ * np.arange(len(audio)) / SAMPLE_RATE + rng.random())
+    return (audio + HUM_LEVEL * np.sin(phase)).astype(np.float32), events
 
 
 def _in_a_row(kit: Kit, drums: Sequence[str], lengths: Integers, rng: Rng) -> Sound:

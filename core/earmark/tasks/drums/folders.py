@@ -2,6 +2,7 @@
 
 import csv
 import io
+import itertools
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -24,9 +25,13 @@ def write_clips(folder: Path, prefix: str, sounds: Iterator[Sound]) -> None:
     """FLAC files, and their events in labels.csv."""
     table = io.StringIO()
     writer = csv.writer(table, lineterminator="\n")
-    writer.writerow(["clip", "start", "end", "label"])
-    for number, (audio, events) in enumerate(sounds, 1):
+    first = next(sounds)
+    boxed = any(event.is_box for event in first[1])
+    writer.writerow(["clip", "start", "end", "label", *["low_freq", "high_freq"] * boxed])
+    for number, (audio, events) in enumerate(itertools.chain([first], sounds), 1):
         name = f"{prefix}-{number:03}.flac"
         write_atomically(folder / name, encode_flac(audio, SAMPLE_RATE))
-        writer.writerows([name, event.start, event.end, event.label] for event in events)
+        writer.writerows(
+            [name, event.start, event.end, event.label, *[event.low, event.high] * boxed] for event in events
+        )
     write_atomically(folder / "labels.csv", table.getvalue().encode())

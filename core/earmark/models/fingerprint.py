@@ -1,7 +1,9 @@
 """A model's scores on fixed sounds. They reveal new weights, which a Python model may load from anywhere."""
 
 import contextlib
+import hashlib
 from collections.abc import Sequence
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -11,6 +13,7 @@ from earmark.models.model import Model
 
 SECONDS = 3
 TOLERANCE = 2e-3  # for another machine's rounding
+_identities: WeakKeyDictionary[Model, str] = WeakKeyDictionary()
 
 
 def usual_samples(model: Model) -> int:
@@ -24,6 +27,14 @@ def fingerprint(model: Model, samples: int) -> tuple[float, ...]:
         with contextlib.suppress(EarmarkError):
             scores += model(sound[None])[0].tolist()
     return tuple(scores)
+
+
+def identity(model: Model) -> str:
+    """A digest of its files and its fingerprint, for a cache on this machine."""
+    if model not in _identities:
+        described = (model.digest, fingerprint(model, usual_samples(model)))
+        _identities[model] = hashlib.sha256(repr(described).encode()).hexdigest()
+    return _identities[model]
 
 
 def _sounds(samples: int) -> list[Waveform]:

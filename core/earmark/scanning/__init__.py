@@ -1,0 +1,1 @@
+"""Sliding a model over recordings of any length."""

@@ -1,0 +1,67 @@
+"""What a study will cost, said before it starts."""
+
+import contextlib
+import time
+from collections.abc import Sequence
+
+import numpy as np
+
+from earmark.base.errors import EarmarkError
+from earmark.base.threads import core_count
+from earmark.explaining.searching import TYPICAL_QUERIES
+from earmark.methods.method import Method
+from earmark.methods.samplings import CELL_NAMES
+from earmark.models.model import Model
+from earmark.reading.clip import Clip
+from earmark.scoring.controls import RANDOM_ORDERS
+from earmark.scoring.metrics import CURVE_PERCENTS, FF_METRICS
+from earmark.tasks.recording import Recording
+
+CLIPS_TRIED = 3
+QUICK_SECONDS = 0.1  # a first call as quick as this is timed again, without what it spent on warming up
+
+
+def cost_sentence(model: Model, work: Sequence[tuple[Recording, Sequence[Method]]], with_own: bool) -> str:
+    """`work` has the methods that each clip needs. All clips are taken to be as long as the first that can be read."""
+    own = " Your own explainers come on top." if with_own else ""
+    for recording, _ in work[:CLIPS_TRIED]:
+        with contextlib.suppress(EarmarkError):
+            clip = recording.opening(model).clip(model)
+            counts = {methods: queries_for(methods, clip) for methods in {tuple(methods) for _, methods in work}}
+            queries = sum(counts[tuple(methods)] for _, methods in work)
+            wait = duration(queries * seconds_for_a_query(model, clip))
+            return f"This asks the model about {_rounded(queries):,} queries, which take it {wait} here.{own}"
+    return f"What this will cost cannot be told beforehand.{own}"
+
+
+def queries_for(methods: Sequence[Method], clip: Clip) -> int:
+    """Surrogates share their samples, and the pooled sampling takes its own from the nine settings."""
+    drawn = {(method.mask, method.sampling): method.samples_for(clip) for method in methods if not method.searches}
+    masks, total = {method.mask for method in methods}, sum(drawn.values())
+    for mask in masks:
+        total -= drawn.get((mask, "pooled"), 0) * sum((mask, cell) in drawn for cell in CELL_NAMES) // len(CELL_NAMES)
+    total += sum(method.searches for method in methods) * TYPICAL_QUERIES * len(clip.shape)
+    scoring = len(methods) * min(clip.features, len(CURVE_PERCENTS)) + (1 + RANDOM_ORDERS) * len(FF_METRICS)
+    return total + len(masks) * scoring
+
+
+def seconds_for_a_query(model: Model, clip: Clip) -> float:
+    """With all cores at work."""
+    for _ in range(2):
+        batch, began = np.tile(clip.audio, (core_count(), 1)), time.perf_counter()
+        model(batch)
+        seconds = time.perf_counter() - began
+        if seconds > QUICK_SECONDS:
+            break
+    return seconds / len(batch)
+
+
+def duration(seconds: float) -> str:
+    for unit, length in (("days", 86400), ("hours", 3600), ("minutes", 60)):
+        if seconds >= 2 * length:
+            return f"about {_rounded(round(seconds / length))} {unit}"
+    return "a minute or two" if seconds >= 60 else "less than a minute"
+
+
+def _rounded(count: int) -> int:
+    return int(float(f"{count:.2g}"))
