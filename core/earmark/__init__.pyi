@@ -1,3 +1,6 @@
+from .auditing.report import Audit as Audit
+from .auditing.report import load_audit as load_audit
+from .auditing.runner import audit as audit
 from .base.errors import EarmarkError as EarmarkError
 from .base.errors import UndefinedMetric as UndefinedMetric
 from .explaining.explanation import Explanation as Explanation

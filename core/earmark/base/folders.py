@@ -31,3 +31,7 @@ def cache_folder() -> Path:
 def studies_folder() -> Path:
     """Holds the studies that were started from the app."""
     return user_folder() / "studies"
+
+
+def audits_folder() -> Path:
+    return user_folder() / "audits"

@@ -4,20 +4,20 @@ import contextlib
 import logging
 import time
 from asyncio import CancelledError
-from collections.abc import Generator, Iterator
+from collections.abc import Generator, Iterator, Sequence
 from dataclasses import replace
 from itertools import islice
 from typing import Any
 
 from earmark.base.errors import EarmarkError, missing_extra
-from earmark.study.jobs import Job, Outcome, RunSettings, run_job
+from earmark.study.jobs import ClipJob, Outcome, RunSettings, run_job
 
 CONNECT_SECONDS, POLL_SECONDS, COUNT_SECONDS = 10, 0.02, 1.0
 WORKERLESS_SECONDS = 60
 log = logging.getLogger("earmark")
 
 
-def on_cluster(settings: RunSettings, jobs: list[Job], scheduler: str, sample_rate: int) -> Generator[Outcome]:
+def on_cluster(settings: RunSettings, jobs: Sequence[ClipJob], scheduler: str, sample_rate: int) -> Generator[Outcome]:
     try:
         import distributed
     except ImportError as error:
@@ -34,11 +34,11 @@ def on_cluster(settings: RunSettings, jobs: list[Job], scheduler: str, sample_ra
 class _Cluster:
     def __init__(self, client: Any, address: str, settings: RunSettings, sample_rate: int) -> None:
         self.client, self.address, self.settings, self.sample_rate = client, address, settings, sample_rate
-        self.running: dict[Any, Job] = {}
+        self.running: dict[Any, ClipJob] = {}
         self.threads, self.counted_at = 0, -COUNT_SECONDS
         self.workerless_since: float | None = None
 
-    def outcomes(self, waiting: Iterator[Job]) -> Iterator[Outcome]:
+    def outcomes(self, waiting: Iterator[ClipJob]) -> Iterator[Outcome]:
         while True:
             self._count_threads()
             taken = list(islice(waiting, max(2 * max(self.threads, 1) - len(self.running), 0)))
@@ -52,7 +52,7 @@ class _Cluster:
             if not finished:
                 time.sleep(POLL_SECONDS)
 
-    def _submit(self, job: Job) -> Iterator[Outcome]:
+    def _submit(self, job: ClipJob) -> Iterator[Outcome]:
         """Yields an outcome only if the job's audio cannot be read."""
         try:
             portable = replace(job.recording, decoded=job.recording.audio(self.sample_rate))
@@ -62,7 +62,7 @@ class _Cluster:
         with self._connection():
             self.running[self.client.submit(run_job, self.settings, replace(job, recording=portable), pure=False)] = job
 
-    def _outcome(self, future: Any, job: Job) -> Outcome:
+    def _outcome(self, future: Any, job: ClipJob) -> Outcome:
         with self._connection():
             error = future.exception()
             if error is None:

@@ -29,9 +29,13 @@ def cost_sentence(model: Model, work: Sequence[tuple[Recording, Sequence[Method]
             clip = recording.opening(model).clip(model)
             counts = {methods: queries_for(methods, clip) for methods in {tuple(methods) for _, methods in work}}
             queries = sum(counts[tuple(methods)] for _, methods in work)
-            wait = duration(queries * seconds_for_a_query(model, clip))
-            return f"This asks the model about {_rounded(queries):,} queries, which take it {wait} here.{own}"
+            return sentence_for(queries, seconds_for_a_query(model, clip)) + own
     return f"What this will cost cannot be told beforehand.{own}"
+
+
+def sentence_for(queries: int, seconds_each: float) -> str:
+    wait = duration(queries * seconds_each)
+    return f"This takes about {_rounded(queries):,} queries, for which the model needs {wait} on this machine."
 
 
 def queries_for(methods: Sequence[Method], clip: Clip) -> int:

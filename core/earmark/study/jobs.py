@@ -1,8 +1,9 @@
-"""A job: some of a study's methods on one clip. This is what runs in worker processes and on a cluster."""
+"""A job: work on one clip, such as a study's methods. This is what runs in worker processes and on a cluster."""
 
 import hashlib
 import sys
 import threading
+from abc import ABC, abstractmethod
 from dataclasses import dataclass, field
 from functools import lru_cache
 from importlib import import_module
@@ -37,10 +38,12 @@ class RunSettings:
     model: ModelSpec
     fingerprint: tuple[float, ...]
     fingerprint_samples: int
-    seed: int
-    masks: tuple[str, ...]
-    added_parts: bytes  # packed: the masks, samplings and surrogates that were added at run time
-    controls_at_every_percent: bool
+    seed: int = 0
+    masks: tuple[str, ...] = ()
+    added_parts: bytes = cloudpickle.dumps(
+        {}
+    )  # packed: the masks, samplings and surrogates that were added at run time
+    controls_at_every_percent: bool = False
 
 
 @dataclass(frozen=True)
@@ -69,18 +72,39 @@ class PackedExplainer:
 
 
 @dataclass(frozen=True)
-class Job:
-    """Either Earmark's methods and controls, which share their queries; or one explainer, which may fail alone."""
+class ClipJob(ABC):
+    """Work on one clip, for a worker that has the model."""
 
     recording: Recording
+
+    @abstractmethod
+    def run(self, model: Model, settings: RunSettings) -> "Outcome": ...
+
+    def failed(self, reason: str) -> "Outcome":
+        return Outcome(self.recording.name, reason=reason)
+
+
+@dataclass(frozen=True)
+class Job(ClipJob):
+    """Either Earmark's methods and controls, which share their queries; or one explainer, which may fail alone."""
+
     methods: tuple[Method, ...] = ()
     control_masks: tuple[str, ...] = ()
     explainer: PackedExplainer | None = None
 
+    def run(self, model: Model, settings: RunSettings) -> "Outcome":
+        with _loading:
+            explainers = _explainers(settings, self)
+        rows = ClipRows(Queries(model, self.recording.clip(model), seed=settings.seed), self.recording)
+        outcome = Outcome(self.recording.name, [rows.method_row(each, list(settings.masks)) for each in explainers])
+        for mask in self.control_masks:
+            outcome.controls.extend(rows.control_rows(mask, every_percent=settings.controls_at_every_percent))
+        return outcome
+
     def failed(self, reason: str) -> "Outcome":
         if self.explainer and repr(self.explainer.method.name) not in reason:
             reason = f"With the explainer {self.explainer.method.name!r}: {reason}"
-        return Outcome(self.recording.name, reason=reason)
+        return super().failed(reason)
 
 
 @dataclass(frozen=True)
@@ -110,25 +134,17 @@ def pack(value: object, functions: list[object]) -> bytes:
             cloudpickle.unregister_pickle_by_value(module)
 
 
-def run_job(settings: RunSettings, job: Job) -> Outcome:
+def run_job(settings: RunSettings, job: ClipJob) -> Outcome:
     try:
         with _loading:
-            model, explainers = _model(settings), _explainers(settings, job)
-        return job_outcome(Queries(model, job.recording.clip(model), seed=settings.seed), explainers, settings, job)
+            model = _model(settings)
+        return job.run(model, settings)
     except MemoryError:
         return job.failed("Out of memory.")
     except EarmarkError as error:
         return Outcome(job.recording.name, reason=str(error))
     except Exception as error:  # from a mask or surrogate that the user added
         return job.failed(f"{type(error).__name__}: {error}")
-
-
-def job_outcome(queries: Queries, explainers: list[BaseExplainer], settings: RunSettings, job: Job) -> Outcome:
-    clip_rows = ClipRows(queries, job.recording)
-    outcome = Outcome(job.recording.name, [clip_rows.method_row(each, list(settings.masks)) for each in explainers])
-    for mask in job.control_masks:
-        outcome.controls.extend(clip_rows.control_rows(mask, every_percent=settings.controls_at_every_percent))
-    return outcome
 
 
 @lru_cache(maxsize=1)

@@ -6,26 +6,26 @@ import os
 import signal
 import threading
 import time
-from collections.abc import Generator
+from collections.abc import Generator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 
 import psutil
 from joblib import cpu_count
 from joblib.externals.loky import BrokenProcessPool, ProcessPoolExecutor
 
-from earmark.study.jobs import Job, Outcome, RunSettings, run_job
+from earmark.study.jobs import ClipJob, Outcome, RunSettings, run_job
 
 THREAD_VARIABLES = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
 KILLED = "Its worker process died, perhaps for lack of memory. If so, run again with fewer jobs."
 
 
-def on_this_machine(settings: RunSettings, jobs: list[Job], processes: int | None) -> Generator[Outcome]:
+def on_this_machine(settings: RunSettings, jobs: Sequence[ClipJob], processes: int | None) -> Generator[Outcome]:
     """Each worker has a pool of its own, so that a death names its clip and leaves the other workers be."""
     if multiprocessing.current_process().daemon:  # such as a worker of the caller's pool, which may have no children
         yield from (run_job(settings, job) for job in jobs)
         return
     count = min(processes or cpu_count(), len(jobs))
-    waiting, running = iter(jobs), dict[Future, tuple[ProcessPoolExecutor, Job]]()
+    waiting, running = iter(jobs), dict[Future, tuple[ProcessPoolExecutor, ClipJob]]()
     workers: list[ProcessPoolExecutor] = []
 
     def start_next(worker: ProcessPoolExecutor | None) -> None:

@@ -19,7 +19,7 @@ from earmark.models.model import Model
 from earmark.study.cluster import on_cluster
 from earmark.study.cost import cost_sentence
 from earmark.study.folder import StudyFolder
-from earmark.study.jobs import Job, Outcome, PackedExplainer, RunSettings, pack
+from earmark.study.jobs import ClipJob, Job, Outcome, PackedExplainer, RunSettings, pack
 from earmark.study.manifest import Manifest, recording_digest
 from earmark.study.plan import Plan, added_parts, as_runnable_here, make_plan
 from earmark.study.processes import on_this_machine
@@ -142,9 +142,9 @@ class _Run:
         self.task, self.folder = task, folder
         self.explainers = [PackedExplainer.of(explainer) for explainer in own]
         self.model = task.model.load()
-        self.recordings, unreadable = readable_recordings(task, names, self.model, over)
+        self.recordings, unreadable = _recordings(task, names, self.model, over)
         self.sample_rate = self.model.sample_rate
-        self.fingerprint_samples, scores = _fingerprint(self.model, self.recordings)
+        self.fingerprint_samples, scores = fingerprint_for(self.model, self.recordings)
         digests = {recording.name: recording_digest(recording) for recording in self.recordings}
         self.wanted = Manifest(
             earmark=version("earmark"),
@@ -183,10 +183,7 @@ class _Run:
                 )
             )
         del resumer, self.model  # workers load their own
-        if scheduler and jobs:
-            outcomes = on_cluster(settings, jobs, scheduler, self.sample_rate)
-        else:
-            outcomes = on_this_machine(settings, jobs, processes)
+        outcomes = run_jobs(settings, jobs, processes, scheduler, self.sample_rate)
         with contextlib.closing(outcomes):
             self._store(start, outcomes, Counter(job.recording.name for job in jobs), progress)
 
@@ -243,9 +240,15 @@ class _Run:
         folder.finish(manifest)
 
 
-def readable_recordings(
-    task: Task, names: list[str], model: Model, over: str
-) -> tuple[list[Recording], dict[str, str]]:
+def run_jobs(
+    settings: RunSettings, jobs: Sequence[ClipJob], processes: int | None, scheduler: str | None, sample_rate: int
+) -> Generator[Outcome]:
+    if scheduler and jobs:
+        return on_cluster(settings, jobs, scheduler, sample_rate)
+    return on_this_machine(settings, jobs, processes)
+
+
+def _recordings(task: Task, names: list[str], model: Model, over: str) -> tuple[list[Recording], dict[str, str]]:
     """Those that can be read, each cut to the window that the model is to hear; and why the others cannot be."""
     recordings, unreadable = [], {}
     for name in names:
@@ -256,7 +259,7 @@ def readable_recordings(
     return recordings, unreadable
 
 
-def _fingerprint(model: Model, recordings: list[Recording]) -> tuple[int, tuple[float, ...]]:
+def fingerprint_for(model: Model, recordings: list[Recording]) -> tuple[int, tuple[float, ...]]:
     """The length of the sounds, and their scores. A model that refuses the usual length gets that of a clip."""
     samples = usual_samples(model)
     scores = fingerprint(model, samples)

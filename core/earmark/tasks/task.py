@@ -62,7 +62,10 @@ class Task:
             self.file.tiling()  # so that a mistake is reported now
             self.model = self.file.model_spec.anchored(base)
             self.explainers = [anchored_spec(spec, path.parent) for spec in self.file.explainers]
-            self._paths = named_files(find_files(base, self.file.clips, tuple(READERS)))
+            places = [self.file.clips] if isinstance(self.file.clips, str) else self.file.clips
+            self._paths = named_files(
+                sorted({file for place in places for file in find_files(base, place, tuple(READERS))})
+            )
             label_files = find_files(base, self.file.labels, SUFFIXES) if self.file.labels else []
         except NotFetched:
             raise

@@ -34,7 +34,7 @@ class TaskFile(BaseModel):
     pool: str | None = None
     output_name: str | None = None
     explainers: tuple[str, ...] = ()
-    clips: str
+    clips: str | tuple[str, ...] = Field(min_length=1)
     channel: int | str | None = None
     labels: str | None = None
     label: str | None = None
