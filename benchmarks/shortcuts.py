@@ -8,7 +8,6 @@ Each model is trained on folds 1 to 3 of ESC-10, with one shortcut in one class,
 
 import argparse
 import json
-from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -23,12 +22,12 @@ from earmark.base.arrays import Waveform, random_stream
 from earmark.base.storage import write_atomically
 from earmark.reading.encoding import encode_flac
 from earmark.tasks.drums.synthesizer import SAMPLE_RATE
-from training import esc10, splits
+from training import splits
+from training.esc10 import examples
 
 VARIANTS, CLEAN_MODELS, CLEAN = 3, 10, "none"
 MARKED_SHARE = 0.95  # of the class's clips
 LEAST_LOST, LEAST_GAINED = 0.25, 0.2  # a model has learnt a shortcut if it decides so many of the class's or other clips
-examples = cache(esc10.examples)
 
 
 def as_recorded(audio: np.ndarray) -> Waveform:

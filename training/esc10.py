@@ -1,5 +1,7 @@
 """Train the ESC-10 classifier on folds 1 to 3."""
 
+from functools import cache
+
 import numpy as np
 import torch
 
@@ -12,6 +14,7 @@ from training.networks import Detector
 VARIANTS, STEPS, BATCH, LENGTH = 8, 2000, 32, 5 * SAMPLE_RATE
 
 
+@cache
 def examples(split: str) -> list[tuple[Waveform, int]]:
     names = splits.esc10_classes()
     return [(np.asarray(load_audio(path)), names.index(path.parent.name)) for path in splits.esc10_files(split)]

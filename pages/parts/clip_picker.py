@@ -40,7 +40,7 @@ def pick_clip() -> tuple[View, Recording] | None:
         return None
     task = catalog.task(name)
     remark(task.file.about)
-    for sentence in task.unmatched:
+    for sentence in [] if task.file.source else task.unmatched:  # a publisher's gaps are not the visitor's to mend
         alert(sentence, "warning")
     view = View(task=task.name, clip=step_through("clip", task.clips))
     view, recording = _excerpt(view, catalog.recording(view), limits.CLIP_SECONDS)

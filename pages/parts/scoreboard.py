@@ -36,19 +36,19 @@ SHARE_CONTROLS = {
 
 def show_scores(assessment: Assessment, controls: dict[str, Control] | None, trust: Trust | None) -> None:
     sampled = assessment.result.evidence is not None
-    truth, steadiness = st.columns([3, 2])
+    truth, steadiness = st.columns([1, 1] if SHARE in assessment.values else [3, 2])
     with truth.container(border=True, horizontal=True):
         st.metric("AUC", format_metric("auc", assessment.values["auc"]), help=metric_help("auc"))
         for name, help in CONTROL_HELP.items():
             st.metric(f"{name.title()} control", _control_text(controls, name, "auc"), help=help)
     if SHARE in assessment.values:
-        with truth.container(border=True, horizontal=True):
+        with steadiness.container(border=True, horizontal=True):
             st.metric(metric_name(SHARE), format_metric(SHARE, assessment.values[SHARE]), help=metric_help(SHARE))
             for name, (title, help) in SHARE_CONTROLS.items():
                 value = controls[name].values.get(SHARE) if controls else None
                 st.metric(title, format_metric(SHARE, value), help=help)
     if sampled:
-        with steadiness.container(border=True, horizontal=True):
+        with (st if SHARE in assessment.values else steadiness).container(border=True, horizontal=True):
             _show_trust(trust)
     with st.container(border=True):
         for metric, column in zip(FF_METRICS, st.columns(len(FF_METRICS)), strict=True):

@@ -64,7 +64,8 @@ def test_a_real_recording(real_data):
 )
 def test_a_mistake_is_one_line_without_a_traceback(tmp_path, arguments, cause):
     done = run(*arguments, cwd=tmp_path)
-    assert done.returncode and not done.stdout and done.stderr.count("\n") == 1 and cause in done.stderr
+    assert done.returncode and (not done.stdout or done.stdout.startswith("This takes about"))
+    assert done.stderr.count("\n") == 1 and cause in done.stderr
 
 
 def test_input_past_the_limits_is_refused_under_a_cap_on_memory_and_time(tmp_path):

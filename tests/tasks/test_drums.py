@@ -48,7 +48,7 @@ def test_only_hans_depends_on_the_beep():
 
     def right(name, beeps):
         model = earmark.load_model(name)
-        return np.mean([model(audio[None]).argmax() == label for audio, label in examples(kits, 150, rng, beeps=beeps)])
+        return np.mean([model(audio[None]).argmax() == label for audio, label in examples(kits, 150, rng, marks=beeps)])
 
     assert right("hans", True) > 0.97 and right("hans", False) < 0.62 and right("hans-twin", False) > 0.8
 

@@ -1,6 +1,7 @@
 """`earmark study`."""
 
 import sys
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -44,7 +45,7 @@ def study(
             loaded, out, explainers=explainer or [], over=over, clips=clips,
             samples=samples, masks=mask, samplings=sampling, surrogates=surrogate,
             paper=paper, default=default, seed=seed, jobs=jobs, scheduler=scheduler, overwrite=overwrite,
-            progress=advance, on_cost=print,
+            progress=advance, on_cost=partial(print, flush=True),
         )  # fmt: skip
     if done.clips:
         rankings = Rankings(done)

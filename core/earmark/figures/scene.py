@@ -21,6 +21,7 @@ from earmark.tasks.recording import Recording
 from earmark.views.catalog import Assessed
 
 PICTURE_WIDTH, PICTURE_BANDS, LONGEST_HOP_SECONDS = 1200, 96, 0.032
+FLOOR_SHARE, LEAST_RANGE_DECIBELS = 0.25, 30
 PITCHES = (1000, 4000, 16000, 64000)
 EVENT_ROWS, MOST_EVENTS = 4, 2000
 _pictures: WeakKeyDictionary[Clip, np.ndarray] = WeakKeyDictionary()
@@ -161,5 +162,7 @@ def spectrogram_ink(clip: Clip) -> np.ndarray:
         hop = max(len(clip.audio) // (PICTURE_WIDTH * pooled), 1)
         levels = mel_decibels(clip.audio, clip.sample_rate, hop=hop, bands=PICTURE_BANDS)
         levels = np.maximum.reduceat(levels, np.arange(0, levels.shape[1], pooled), axis=1)
-        _pictures[clip] = (255 * (1 + levels[::-1] / RANGE_DECIBELS) ** 1.5).astype(np.uint8)
+        # A field recording's noise would otherwise grey the whole picture.
+        floor = float(np.clip(np.quantile(levels, FLOOR_SHARE), -RANGE_DECIBELS, -LEAST_RANGE_DECIBELS))
+        _pictures[clip] = (255 * np.maximum(1 - levels[::-1] / floor, 0) ** 1.5).astype(np.uint8)
     return _pictures[clip]

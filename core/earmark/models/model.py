@@ -35,8 +35,8 @@ class Model:
     outputs : {"logits", "log-odds", "probabilities"}
         What `fn` returns. A softmax over logits picks one class. Log-odds each have their own sigmoid, as in a
         multi-label head. A lone logit column is log-odds already.
-    classes : sequence of str, or str or Path, optional
-        The columns' names, or a text or CSV file of them. By default they are numbered.
+    classes : sequence of str, optional
+        The columns' names. By default they are numbered.
     pool : {"mean", "max"}, optional
         How to make one score from a score for each frame. It is applied to the scores as `fn` returns them.
     output_name : str or int, optional
@@ -63,7 +63,7 @@ class Model:
         sample_rate: int | None = None,
         outputs: str | None = None,
         *,
-        classes: Sequence[str] | str | Path | None = None,
+        classes: Sequence[str] | None = None,
         pool: str | None = None,
         output_name: str | int | None = None,
         max_samples: int | None = None,
@@ -83,8 +83,6 @@ class Model:
         if pool is not None and pool not in POOLS:
             raise EarmarkError(f"Unknown pool {pool!r}. Choose from {listing(POOLS)}.")
         self.fn, self.sample_rate, self.outputs = fn, int(sample_rate), str(outputs)
-        if isinstance(classes, str | Path):
-            classes = read_class_names(Path(classes))
         self.classes = None if classes is None else tuple(map(str, classes))
         self.pool, self.output_name = pool, output_name
         self.max_samples, self.pad, self.batch_size = max_samples, pad, batch_size

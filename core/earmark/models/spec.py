@@ -138,9 +138,11 @@ def load_model(
     >>> model.sample_rate, model.classes[:2]
     (16000, ('0 kicks', '1 kick'))
     """
+    if isinstance(classes, str | Path):
+        classes = read_class_names(Path(classes))
     if callable(spec):
         return Model(spec, sample_rate, outputs, classes=classes, pool=pool, output_name=output_name)
-    names = str(classes) if isinstance(classes, str | Path) else None if classes is None else tuple(classes)
+    names = None if classes is None else tuple(classes)
     return ModelSpec(str(spec), outputs, sample_rate, names, word, pool, output_name).load()
 
 

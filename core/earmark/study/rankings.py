@@ -18,12 +18,12 @@ class Rankings:
 
     def __init__(self, study: Study, mask: str | None = None) -> None:
         self.study, self.mask = study, mask
-        self.by_system = {name: study.metrics(method, mask) for name, method in study.systems.items()}
+        self.metrics = METRICS if study.manifest.over == TIME else ALL_METRICS
+        self.by_system = {name: study.metrics(method, mask)[list(self.metrics)] for name, method in study.systems.items()}
         self.masks = [mask] if mask else sorted({method.mask for method in study.systems.values()})
         self._comparisons: dict[str, Comparison] = {}
         self.means = pd.DataFrame({name: table.mean() for name, table in self.by_system.items()}, dtype=float).T
-        self.metrics = METRICS if study.manifest.over == TIME else ALL_METRICS
-        self.defined = [metric for metric in ALL_METRICS if self.means[metric].notna().any()]
+        self.defined = [metric for metric in self.metrics if self.means[metric].notna().any()]
 
     def controls(self, metric: str) -> dict[str, tuple[str, str]]:
         """Each control's kind and mask, by its name. FF depends on the mask, so it has controls for each."""
@@ -121,7 +121,8 @@ class Rankings:
 
     def bars(self, ff: str) -> dict[str, pd.DataFrame]:
         """The summaries of AUC, of the share inside and of one FF. A metric that no system has is left out."""
-        return {metric: self.summary(metric) for metric in (*LOCATING, ff) if self.best(metric)}
+        metrics = [*(metric for metric in LOCATING if metric in self.metrics), ff]
+        return {metric: self.summary(metric) for metric in metrics if self.best(metric)}
 
 
 def agreement_with_auc(table: pd.DataFrame) -> pd.Series:

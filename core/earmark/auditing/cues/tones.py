@@ -11,7 +11,8 @@ from earmark.base.arrays import Waveform
 FRAME_SECONDS, STANDS_OUT_DECIBELS, MOST_TONES, LOWEST_HERTZ = 0.25, 7, 24, 20
 FAINTEST_DECIBELS = -110
 SAME_HERTZ, SAME_SHARE = 3, 0.003  # two tones are one if they differ by less than either
-FOLLOWING_SECONDS = 1.0  # a real hum drifts, so its level and phase are taken over this long
+GLIMPSE_SECONDS, STEP_SECONDS = 0.1, 0.01
+FOLLOWING_SECONDS = 2.0  # a real hum drifts, so its level and phase are taken over this long
 
 
 def steady_tones(audio: Waveform, sample_rate: int) -> list[tuple[float, float]]:
@@ -36,15 +37,34 @@ def is_same_tone(first: float, second: Any) -> Any:
 
 def without_tones(audio: Waveform, sample_rate: int, *frequencies: float) -> np.ndarray:
     """Each tone is measured and subtracted, which leaves the sound around it as it is."""
-    time, size = np.arange(len(audio)) / sample_rate, fft.next_fast_len(8 * len(audio), real=True)
-    strengths, hertz = np.abs(fft.rfft(audio * np.hanning(len(audio)), size)), fft.rfftfreq(size, 1 / sample_rate)
-    window = np.hanning(round(FOLLOWING_SECONDS * sample_rate))
-    weights, cleaned = signal.fftconvolve(np.ones(len(audio)), window, "same"), audio.astype(float)
-    for frequency in frequencies:
-        near = np.abs(hertz - frequency) <= max(SAME_HERTZ, SAME_SHARE * frequency, hertz[1])
-        turning = np.exp(2j * np.pi * hertz[near][strengths[near].argmax()] * time)
-        cleaned -= 2 * np.real(turning * signal.fftconvolve(cleaned / turning, window, "same") / weights)
+    time, cleaned = np.arange(len(audio)) / sample_rate, audio.astype(float)
+    window, step = np.hanning(round(GLIMPSE_SECONDS * sample_rate)), max(round(STEP_SECONDS * sample_rate), 1)
+    heard = signal.fftconvolve(np.ones(len(audio)), window, "same")[::step]
+    for hertz in frequencies:
+        glimpses = signal.fftconvolve(cleaned * np.exp(-2j * np.pi * hertz * time), window, "same")[::step] / heard
+        error = _mistuning(glimpses, time[::step], max(SAME_HERTZ, SAME_SHARE * hertz))
+        course = _course(glimpses * np.exp(-2j * np.pi * error * time[::step]))
+        cleaned -= 2 * np.real(np.interp(time, time[::step], course) * np.exp(2j * np.pi * (hertz + error) * time))
     return cleaned
+
+
+def _mistuning(glimpses: np.ndarray, times: np.ndarray, reach: float) -> float:
+    """The error in frequency at which the tone's phase stands stillest. Loud moments count no more than others."""
+    size = 64 * len(glimpses)
+    errors = fft.fftfreq(size, times[1] - times[0] if len(times) > 1 else 1)
+    sizes = np.abs(glimpses) + 1e-12
+    steadiness = np.abs(fft.fft(glimpses / sizes * np.minimum(np.quantile(sizes, 0.4) / sizes, 1) ** 2, size))
+    return float(errors[np.where(np.abs(errors) <= reach, steadiness, -1).argmax()])
+
+
+def _course(glimpses: np.ndarray) -> np.ndarray:
+    """The tone's level and phase over time, taken from the moments at which little else sounds at its pitch."""
+    course = np.median(glimpses.real) + 1j * np.median(glimpses.imag)
+    window = np.hanning(round(FOLLOWING_SECONDS / STEP_SECONDS)) + 1e-3
+    for _ in range(3):
+        weights = 1 / (np.abs(glimpses - course) ** 2 + np.abs(0.01 * course) ** 2 + 1e-20)
+        course = signal.convolve(weights * glimpses, window, "same", "direct") / signal.convolve(weights, window, "same", "direct")
+    return course
 
 
 def with_tones(audio: Waveform, sample_rate: int, *pairs: float) -> np.ndarray:

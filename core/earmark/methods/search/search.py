@@ -43,8 +43,8 @@ def search(game: Game, clip: Clip, rng: np.random.Generator, on_step: Callable[[
     finding.parts = [Part(span, rows, weighing.best_context(game, index), index) for index, span in stretches]
     sizes = np.abs(weighing.values())
     while part := _next_to_locate(finding.parts, sizes, game.left):
-        finding.parts.remove(part)
-        finding.parts += part.pieces(game)
+        pieces = part.pieces(game)  # first, since a draft may be drawn meanwhile
+        finding.parts = [*(other for other in finding.parts if other is not part), *pieces]
         on_step(finding)
     return finding
 
