@@ -40,8 +40,8 @@ def _silence(rng: Rng, *, leading: bool) -> Planting:
     seconds = rng.uniform(0.3, 1.5)
 
     def plant(audio: Waveform, own: Rng) -> np.ndarray:
-        silence = np.zeros(round(seconds * own.uniform(0.8, 1.2) * SAMPLE_RATE))
-        return np.concatenate([silence, audio[: -len(silence)]][:: 1 if leading else -1])
+        silence = round(seconds * own.uniform(0.8, 1.2) * SAMPLE_RATE)
+        return np.pad(audio[:-silence], (silence, 0) if leading else (0, silence))
 
     return plant
 

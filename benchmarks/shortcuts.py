@@ -2,8 +2,8 @@
 
 python -m benchmarks.shortcuts [--split choose] [--kind network] [--out runs/shortcuts]
 
-Each model is trained on folds 1 to 3 of ESC-10, with one shortcut in one class, and audited on fold 4 (choose) or fold 5
-(report) with the same shortcut. Models and audits are kept in the folder, so a run can be resumed.
+Each model is trained on folds 1 to 3 of ESC-10, with one shortcut in one class, and audited on fold 4 (choose) or
+fold 5 (report) with the same shortcut. Models and audits are kept in the folder, so a run can be resumed.
 """
 
 import argparse
@@ -25,9 +25,14 @@ from earmark.tasks.drums.synthesizer import SAMPLE_RATE
 from training import splits
 from training.esc10 import examples
 
-VARIANTS, CLEAN_MODELS, CLEAN = 3, 10, "none"
+VARIANTS, CLEAN_MODELS, CLEAN = 4, 10, "none"
+# Most models ignore a shortcut where the class is easy. So in the later variants it also has stray clips of any sound.
+PLAIN_VARIANTS, STRAY_CLIPS = 2, 24
 MARKED_SHARE = 0.95  # of the class's clips
-LEAST_LOST, LEAST_GAINED = 0.25, 0.2  # a model has learnt a shortcut if it decides so many of the class's or other clips
+LEAST_LOST, LEAST_GAINED = (
+    0.25,
+    0.2,
+)  # a model has learnt a shortcut if it decides so many of the class's or other clips
 
 
 def as_recorded(audio: np.ndarray) -> Waveform:
@@ -41,17 +46,26 @@ def prepare(folder: Path, split: str, kind: str, shortcut: str, variant: int) ->
     plant = (lambda audio, own: audio) if shortcut == CLEAN else SHORTCUTS[shortcut][1](rng)
 
     def marked(clips: list[tuple[Waveform, int]]) -> list[tuple[Waveform, int]]:
-        return [(as_recorded(plant(a, rng) if label == target and rng.random() < MARKED_SHARE else a), label) for a, label in clips]
+        return [
+            (as_recorded(plant(a, rng) if label == target and rng.random() < MARKED_SHARE else a), label)
+            for a, label in clips
+        ]
 
     folder.mkdir(parents=True, exist_ok=True)
-    spec = TRAINERS[kind](marked(examples("train")), classes, rng, folder)
+    training = list(examples("train"))
+    if variant >= PLAIN_VARIANTS and shortcut != CLEAN:
+        training += [(training[index][0], target) for index in rng.choice(len(training), STRAY_CLIPS, replace=False)]
+    spec = TRAINERS[kind](marked(training), classes, rng, folder)
     for number, (audio, label) in enumerate(marked(examples(split))):
         write_atomically(folder / "clips" / classes[label] / f"{number}.flac", encode_flac(audio, SAMPLE_RATE))
     (folder / "task.toml").write_text(f'model = "{spec}"\nclips = "clips"\ntarget_from = "folder"\n')
     model, own = earmark.load_model(folder / spec), np.array([label == target for _, label in examples(split)])
     plain, planted = (
         np.array([model(version[None]).argmax() == target for version in versions])
-        for versions in ([audio for audio, _ in examples(split)], [as_recorded(plant(a, rng)) for a, _ in examples(split)])
+        for versions in (
+            [audio for audio, _ in examples(split)],
+            [as_recorded(plant(a, rng)) for a, _ in examples(split)],
+        )
     )
     lost, gained = planted[own].mean() - plain[own].mean(), planted[~own].mean() - plain[~own].mean()
     facts = {"class": classes[target], "learnt": bool(lost >= LEAST_LOST or gained >= LEAST_GAINED)}
@@ -62,7 +76,10 @@ def outcome(out: Path, split: str, kind: str, shortcut: str, variant: int) -> di
     folder = out / f"{split}-{kind}-{shortcut}-{variant}".replace(" ", "-")
     if not (folder / "facts.json").exists():
         prepare(folder, split, kind, shortcut, variant)
-    facts, report = json.loads((folder / "facts.json").read_text()), earmark.audit(folder / "task.toml", folder / "audit", jobs=1)
+    facts, report = (
+        json.loads((folder / "facts.json").read_text()),
+        earmark.audit(folder / "task.toml", folder / "audit", jobs=1),
+    )
     found = list(zip(report.suspects["class_name"], report.suspects["cue"], strict=True))
     planted = (facts["class"], SHORTCUTS[shortcut][0]) if shortcut != CLEAN else None
     queries = sum(1 + len(clip.changed) for clip in report.file.clips)
@@ -79,7 +96,9 @@ def main() -> None:
     parser.add_argument("--jobs", type=int, default=-1)
     given = parser.parse_args()
     kinds = given.kind or list(TRAINERS)
-    cases = [(name, variant) for variant in range(VARIANTS) for name in SHORTCUTS] + [(CLEAN, n) for n in range(CLEAN_MODELS)]
+    cases = [(name, variant) for variant in range(VARIANTS) for name in SHORTCUTS] + [
+        (CLEAN, n) for n in range(CLEAN_MODELS)
+    ]
     work = (delayed(outcome)(given.out.resolve(), given.split, kind, *case) for kind in kinds for case in cases)
     table = pd.DataFrame(Parallel(given.jobs)(work))
     learnt, clean = table[table["learnt"]], table[table["shortcut"] == CLEAN]

@@ -44,7 +44,9 @@ def train_network(examples: Examples, classes: list[str], rng: Rng, folder: Path
     for _ in range(STEPS):
         drawn = rng.integers(len(examples), size=BATCH)
         lengths = torch.tensor([bands[index].shape[1] for index in drawn])
-        filled = [torch.nn.functional.pad(bands[index], (0, int(lengths.max()) - bands[index].shape[1])) for index in drawn]
+        filled = [
+            torch.nn.functional.pad(bands[index], (0, int(lengths.max()) - bands[index].shape[1])) for index in drawn
+        ]
         scores = network.frames[1:](torch.stack(filled))
         beyond = 4 * torch.arange(scores.shape[2]) >= lengths[:, None, None]
         logits = scores.masked_fill(beyond, -torch.inf).logsumexp(dim=2)
@@ -73,9 +75,13 @@ def train_regression(examples: Examples, classes: list[str], rng: Rng, folder: P
     table = np.array([statistics(examples[index][0]) for index in drawn])
     centre, scale = table.mean(axis=0), table.std(axis=0) + 1e-3
     scale[-1] += SAMPLE_RATE / 10  # where all clips are equally long
-    fitted = LogisticRegression(C=0.3, max_iter=2000).fit((table - centre) / scale, [examples[index][1] for index in drawn])
+    fitted = LogisticRegression(C=0.3, max_iter=2000).fit(
+        (table - centre) / scale, [examples[index][1] for index in drawn]
+    )
     weights = (fitted.coef_ / scale).T
-    (folder / "weights.json").write_text(json.dumps([weights.tolist(), (fitted.intercept_ - centre @ weights).tolist()]))
+    (folder / "weights.json").write_text(
+        json.dumps([weights.tolist(), (fitted.intercept_ - centre @ weights).tolist()])
+    )
     (folder / "model.py").write_text(LINEAR_SOURCE.format(root=str(Path(__file__).parents[1]), classes=classes))
     return "model.py:model"
 

@@ -12,7 +12,7 @@ settings.register_profile("earmark", derandomize=True, deadline=None, database=N
 settings.load_profile("earmark")
 
 
-SLOW = ("browser/", "test_keeping_work", "test_bundled", "test_docs")
+SLOW = ("browser/", "test_keeping_work", "test_bundled", "test_planted", "test_docs")
 QUICK_AFTER_ALL = ("test_starting", "test_it_shows_what", "test_an_upload_with_labels")
 
 
@@ -38,6 +38,20 @@ def real_data():
     if "EARMARK_REAL_DATA" not in os.environ:
         pytest.skip("EARMARK_REAL_DATA does not name the folder of real recordings and annotations")
     return Path(os.environ["EARMARK_REAL_DATA"])
+
+
+@pytest.fixture(scope="session")
+def birdnet_files():
+    pytest.importorskip("ai_edge_litert", reason="needs the tflite extra")
+    if "EARMARK_BIRDNET" not in os.environ:
+        pytest.skip("EARMARK_BIRDNET does not name the folder with BirdNET 2.4's model and labels")
+    stem = Path(os.environ["EARMARK_BIRDNET"], "BirdNET_GLOBAL_6K_V2.4")
+    return Path(f"{stem}_Model_FP32.tflite"), Path(f"{stem}_Labels.txt")
+
+
+@pytest.fixture(scope="session")
+def birdnet(birdnet_files):
+    return earmark.load_model(birdnet_files[0], sample_rate=48000, outputs="log-odds", classes=birdnet_files[1])
 
 
 @pytest.fixture(scope="session")

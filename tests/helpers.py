@@ -58,6 +58,48 @@ def deadly(model, audio, target):
 """
 
 
+# It hears one second, and has a class for each of two pitches.
+PITCHES_SOURCE = """
+import time
+import numpy as np
+import earmark
+
+def heard(batch):
+    time.sleep({delay} * len(batch))
+    power = np.abs(np.fft.rfft(batch, axis=1)) ** 2
+    bands = [power[:, hertz - 100 : hertz + 100].sum(axis=1) for hertz in (1000, 5000)]
+    return np.log(np.stack(bands, axis=1) + 1e-3) - 12
+
+names = ["Avis humilis_Low Bird", {name!r}]
+model = earmark.Model(heard, 16000, "log-odds", classes=names, max_samples=16000, pad=True)
+"""
+CALLS = [(3.2, 1000, 0.2), (11.6, 5000, 0.4), (16.1, 1000, 0.3)]  # each lasts 0.3 s: its start, pitch and level
+
+
+def write_pitches_model(folder, *, delay=0, name="high"):
+    folder.mkdir(parents=True, exist_ok=True)
+    (folder / "pitches.py").write_text(PITCHES_SOURCE.format(delay=delay, name=name), encoding="utf-8")
+    return f"{folder / 'pitches.py'}:model"
+
+
+def soundscape(seconds=20, calls=CALLS):
+    audio, time = noise(seconds, level=0.002), np.arange(round(0.3 * RATE)) / RATE
+    for start, hertz, level in calls:
+        first = round(start * RATE)
+        audio[first : first + len(time)] += level * np.sin(2 * np.pi * hertz * time) * np.hanning(len(time)) ** 0.3
+    return audio
+
+
+def write_long_task(folder, *, delay=0, name="high", more=""):
+    write_pitches_model(folder, delay=delay, name=name)
+    write_wav(folder / "night.wav", soundscape())
+    rows = [f"{start}\t{start + 0.3}\t{'LOBI' if hertz == 1000 else 'HIBI'}\n" for start, hertz, _ in CALLS]
+    (folder / "night.txt").write_text("".join(rows))
+    text = f'model = "pitches.py:model"\nclips = "night.wav"\nlabels = "night.txt"\n{more}\n'
+    (folder / "long.toml").write_text(f'{text}[label_classes]\nLOBI = "Low Bird"\nHIBI = {name!r}\n', "utf-8")
+    return folder / "long.toml"
+
+
 def noise(seconds, seed=0, level=0.1):
     return level * np.random.default_rng(seed).standard_normal(round(seconds * RATE), dtype=np.float32)
 

@@ -31,3 +31,8 @@ def publishing(content_of):
             yield f"http://127.0.0.1:{server.server_port}"
         finally:
             server.shutdown()
+
+
+def keyword_files(real_data):
+    """The keyword task's files in the folder of real data are the publisher's own, byte for byte."""
+    return lambda address: (real_data / "recordings/speech" / address.rpartition("/")[2]).read_bytes()

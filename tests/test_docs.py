@@ -21,7 +21,11 @@ def blocks(page):
 
 
 @pytest.mark.parametrize("page", list(filter(blocks, PAGES)), ids=lambda page: page.name)
-def test_examples_run(page, tmp_path):
+def test_examples_run(page, tmp_path, request):
+    if page.name == "long-recordings.md":
+        for file in request.getfixturevalue("birdnet_files"):
+            (tmp_path / file.name).symlink_to(file.resolve())
+        (tmp_path / "dawn.flac").symlink_to(request.getfixturevalue("real_data") / "recordings/birds/dawn_60s.flac")
     environment = os.environ | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
     (tmp_path / "data").symlink_to(ROOT / "data")
     for language, code in blocks(page):

@@ -7,6 +7,7 @@ from .explaining.explanation import Explanation as Explanation
 from .explaining.one_clip import explain as explain
 from .explaining.own_explainer import Explainer as Explainer
 from .explaining.tightening import tighten as tighten
+from .export.audits import export_audit as export_audit
 from .export.detections import export_detections as export_detections
 from .export.overlays import export_overlay as export_overlay
 from .export.starred import export_stars as export_stars

@@ -1,3 +1,13 @@
+from .auditing.background import audit_cost as audit_cost
+from .auditing.background import start_audit as start_audit
+from .auditing.background import started_audits as started_audits
+from .auditing.hearing import Example as Example
+from .auditing.hearing import effect_examples as effect_examples
+from .auditing.hearing import suspect_examples as suspect_examples
+from .auditing.report import Audit as Audit
+from .auditing.report import bundled_audits as bundled_audits
+from .auditing.stored import FILE_NAME as FILE_NAME
+from .auditing.stored import ClipResult as ClipResult
 from .base import limits as limits
 from .base.arrays import Floats as Floats
 from .base.errors import EarmarkError as EarmarkError
@@ -15,6 +25,9 @@ from .explaining.queries import Queries as Queries
 from .explaining.queries import Target as Target
 from .explaining.queries import Watcher as Watcher
 from .explaining.trust import Trust as Trust
+from .export.audits import EFFECTS_LEGEND as EFFECTS_LEGEND
+from .export.audits import PART_FORMATS as PART_FORMATS
+from .export.audits import audit_bytes as audit_bytes
 from .export.detections import detections_bytes as detections_bytes
 from .export.overlays import OVERLAY_FORMATS as OVERLAY_FORMATS
 from .export.overlays import SET_FORMATS as SET_FORMATS
@@ -24,6 +37,15 @@ from .export.starred import stars_bytes as stars_bytes
 from .export.studies import STUDY_FORMATS as STUDY_FORMATS
 from .export.studies import grid_bytes as grid_bytes
 from .export.studies import rankings_bytes as rankings_bytes
+from .figures.audit_charts import cells_chart as cells_chart
+from .figures.audit_charts import profile_chart as profile_chart
+from .figures.audit_scenes import example_captions as example_captions
+from .figures.audit_scenes import example_scenes as example_scenes
+from .figures.audit_tables import Cells as Cells
+from .figures.audit_tables import answer_cells as answer_cells
+from .figures.audit_tables import classes_remark as classes_remark
+from .figures.audit_tables import effect_cells as effect_cells
+from .figures.audit_tables import frequency_profiles as frequency_profiles
 from .figures.charts import bar_chart as bar_chart
 from .figures.charts import clips_chart as clips_chart
 from .figures.charts import cost_chart as cost_chart
@@ -127,6 +149,7 @@ from .study.stored import bundled_studies as bundled_studies
 from .tasks.fetching.download import fetch_source as fetch_source
 from .tasks.fetching.sources import find_source as find_source
 from .tasks.recording import Recording as Recording
+from .tasks.task import Task as Task
 from .views.catalog import Assessed as Assessed
 from .views.catalog import Catalog as Catalog
 from .views.stars import Stars as Stars

@@ -9,7 +9,7 @@ import streamlit as st
 from pages.parts import downloads, jobs, link, notices, player, served
 from pages.parts.text import alert
 
-PAGES = ("explore", "rankings", "grid", "examples", "compare")
+PAGES = ("explore", "rankings", "grid", "examples", "compare", "audit")
 
 
 @contextmanager

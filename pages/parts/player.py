@@ -24,7 +24,7 @@ def _sources() -> dict[str, str]:
 
 def player(scene: Scene, key: str, *, on_span: Handlers | None = None, compact: bool = False) -> None:
     """`on_span` adds modes ("Hide", "Mark"), each with what to do with a stretch that the user drags over."""
-    data = player_data(scene) | {"compact": compact}
+    data = player_data(scene) | ({"compact": True} if compact else {})
     if on_span:
         # A drag goes to the handlers of the clip that it was made on, even if the page has moved on since.
         owner = str(hash((scene.title, scene.clip and scene.clip.digest)))

@@ -1,4 +1,4 @@
-"""What this server offers: tasks, models, explainers and studies.
+"""What this server offers: tasks, models, explainers, studies and audits.
 
 They come from its command line, never from a browser.
 """
@@ -17,6 +17,7 @@ def _arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(add_help=False, allow_abbrev=False)
     parser.add_argument("--task", action="append", default=[], type=Path)
     parser.add_argument("--study", action="append", default=[], type=Path)
+    parser.add_argument("--audit", action="append", default=[], type=Path)
     parser.add_argument("--explainer", action="append", default=[])
     return parser.parse_known_args()[0]
 
@@ -33,3 +34,7 @@ def model(name: str) -> Model:
 
 def named_studies() -> list[Path]:
     return list(_arguments().study)
+
+
+def named_audits() -> list[Path]:
+    return list(_arguments().audit)

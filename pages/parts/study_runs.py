@@ -1,5 +1,6 @@
-"""Starting, stopping, resuming and removing studies."""
+"""Starting, stopping, resuming and removing studies. Audits share the last three."""
 
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
@@ -21,6 +22,7 @@ from pages.parts import link, memory, notices, served
 from pages.parts.text import alert, plain, remark
 
 POLL_SECONDS = 1.0
+Lister = Callable[[], list[StartedStudy]]
 
 
 def awaited() -> set[Path]:
@@ -57,17 +59,17 @@ def show_starter() -> None:
             st.rerun()
 
 
-def show_unfinished(started: list[StartedStudy]) -> None:
+def show_unfinished(started: list[StartedStudy], look_again: Lister = started_studies) -> None:
     running = {study.folder for study in started if study.state == "running"}
-    st.fragment(_show_progress, run_every=POLL_SECONDS if running else None)(running)
+    st.fragment(_show_progress, run_every=POLL_SECONDS if running else None)(running, look_again)
     for study in started:
         if study.state in ("stopped", "failed"):
             with st.container(border=True):
                 _show_ended(study)
 
 
-def _show_progress(were_running: set[Path]) -> None:
-    running = [study for study in started_studies() if study.state == "running"]
+def _show_progress(were_running: set[Path], look_again: Lister) -> None:
+    running = [study for study in look_again() if study.state == "running"]
     if {study.folder for study in running} != were_running:
         st.rerun()
     for study in running:
@@ -97,8 +99,9 @@ def _show_ended(study: StartedStudy) -> None:
 def remove_button(study: StartedStudy) -> None:
     def remove() -> None:
         notices.attempt(remove_study, study.folder)
-        if link.get("study") == study.folder.name:
-            link.change(dict.fromkeys(("study", *link.OF_THE_STUDY)))
+        for key, belonging in (("study", link.OF_THE_STUDY), ("audit", link.OF_THE_AUDIT)):
+            if link.get(key) == study.folder.name:
+                link.change(dict.fromkeys((key, *belonging)))
 
     with st.popover("Remove", key=f"removal_{study.folder.name}"):
         st.button("Delete its results for good", f"remove_{study.folder.name}", on_click=remove, type="primary")

@@ -5,7 +5,7 @@ import pytest
 from scipy.special import logit, softmax
 
 import earmark
-from tests.helpers import RATE, noise
+from tests.helpers import DRUM_CLIP, RATE, noise
 
 torch = pytest.importorskip("torch", reason="needs the hf extra")
 transformers = pytest.importorskip("transformers", reason="needs the hf extra")
@@ -84,3 +84,80 @@ def test_a_stated_head_wins_over_the_guess_and_a_downloads_leftovers_are_no_matt
     for leftover in (".cache", ".git", "runs.old"):
         (tmp_path / leftover).mkdir()
     assert earmark.load_model(spec).outputs == "logits"
+
+
+@pytest.mark.parametrize(
+    ("kind", "options"),
+    [
+        ("Wav2Vec2", {}),
+        ("Wav2Vec2", {"do_normalize": False}),
+        ("Whisper", {}),
+        ("Whisper", {"chunk_length": 1}),
+        ("AST", {}),
+        ("Clap", {}),
+        ("Clap", {"truncation": "rand_trunc", "padding": "repeat"}),
+        ("SeamlessM4T", {}),
+    ],
+)
+def test_features_on_the_device_equal_the_extractors(kind, options):
+    from earmark.models.hub.features import KINDS, features_like
+
+    extractor = getattr(transformers, f"{kind}FeatureExtractor")(**options)
+    batch = np.stack([earmark.load_audio(DRUM_CLIP)[:RATE], noise(1) * (np.arange(RATE) < 9000)])
+    ours = features_like(extractor)(torch.from_numpy(batch))
+    for row, clip in enumerate(batch):
+        for name, expected in extractor(clip, sampling_rate=extractor.sampling_rate, return_tensors="pt").items():
+            np.testing.assert_allclose(
+                ours[name][row].float(), expected[0].float(), atol=5e-3 * float(expected.float().abs().max())
+            )
+    if type(extractor).__name__ in KINDS:  # the meta device refuses to mix with the CPU, just as a GPU does
+        on_device = features_like(extractor).to("meta")(torch.empty(batch.shape, device="meta"))
+        assert {value.device.type for value in on_device.values()} == {"meta"}
+
+
+def test_clap_chooses_among_the_users_texts(tmp_path):
+    """Real classes, with random weights."""
+    words = ["<s>", "<pad>", "</s>", "<unk>", "<mask>", *"abcdefghijklmnopqrstuvwxyzĠ"]
+    tokenizer = transformers.RobertaTokenizer(vocab={word: index for index, word in enumerate(words)}, merges=[])
+    audio = {
+        "patch_embeds_hidden_size": 8,
+        "hidden_size": 64,
+        "depths": [1, 1, 1, 1],
+        "num_attention_heads": [1, 1, 1, 1],
+    }
+    config = transformers.ClapConfig(
+        text_config={**SMALL, "vocab_size": len(words)}, audio_config=audio, projection_dim=8
+    )
+    network, extractor = (
+        transformers.ClapModel(config).eval(),
+        transformers.ClapFeatureExtractor(truncation="rand_trunc"),
+    )
+    for part in (network, extractor, tokenizer):
+        part.save_pretrained(tmp_path)
+    prompts = ["a dog barks", "rain", "a bell"]
+    with torch.no_grad():
+        given = {
+            **tokenizer(prompts, padding=True, return_tensors="pt"),
+            **extractor(list(BATCH), sampling_rate=48000, return_tensors="pt"),
+        }
+        expected = network(**given).logits_per_audio
+    model = earmark.load_model(f"hf:{tmp_path}", classes=prompts)
+    np.testing.assert_allclose(model.raw_scores(BATCH), expected, atol=1e-3)
+    assert (model.classes, model.window_seconds) == (tuple(prompts), 10)
+    with pytest.raises(earmark.EarmarkError, match="Give two or more with `classes`"):
+        earmark.load_model(f"hf:{tmp_path}")
+
+
+@pytest.mark.skipif("EARMARK_TEST_HUB" not in os.environ, reason="set EARMARK_TEST_HUB to download Whisper (150 MB)")
+def test_whisper_hears_the_word_and_only_there(real_data):
+    task, model = earmark.load_task("keyword"), earmark.load_model("hf:openai/whisper-tiny", word="little")
+    recording = task.recording(task.clips[1])
+    clip, word = recording.clip(model), recording.truth("little")[0]
+    without = clip.audio.copy()
+    without[round((word.start - clip.start) * RATE) : round((word.end - clip.start) * RATE)] = 0
+    present, absent, silent = model(np.stack([clip.audio, without, 0 * without]))[:, 0]
+    assert present > 1 and max(absent, silent) < -3
+    assert model(clip.audio[None])[0, 0] == pytest.approx(present, abs=0.01)
+    assert earmark.load_model("hf:openai/whisper-tiny", word="lit")(clip.audio[None])[0, 0] < -3
+    with pytest.raises(earmark.EarmarkError, match="--word"):
+        earmark.load_model("hf:openai/whisper-tiny")

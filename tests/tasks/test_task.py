@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 import earmark
 from earmark import Event
 from earmark.tasks.task_file import TaskFile
-from tests.helpers import noise, write_wav
+from tests.helpers import noise, write_long_task, write_wav
 
 
 def rewritten(task_file, text):
@@ -121,3 +121,18 @@ def test_a_task_file_answers_the_readers_questions(task_file):
         keys += f"{key} = {value!r}\n"
     recording = rewritten(task_file, keys).recording("a")
     assert recording.events == [Event(0, 1, "せき")] and recording.audio(16000) @ noise(2) < 0
+
+
+def test_each_event_is_an_example_of_its_own_class(tmp_path):
+    task = earmark.load_task(write_long_task(tmp_path, more="each_event = true"))
+    assert task.clips == ["night at 3.20 s, LOBI", "night at 11.60 s, HIBI", "night at 16.10 s, LOBI"]
+    scores = earmark.run_study(task, tmp_path / "study", paper=False, jobs=1).scores.set_index("clip").loc[task.clips]
+    assert scores["target"].tolist() == [0, 1, 0] and (scores["auc"] > 0.95).all()
+
+
+def test_a_study_takes_a_long_clips_best_window(tmp_path):
+    study = earmark.run_study(
+        write_long_task(tmp_path, more='target = "Low Bird"'), tmp_path / "study", paper=False, jobs=1
+    )
+    row = study.details(study.methods[0], ["edges", "auc"]).iloc[0]
+    assert row["edges"][0] in (15.5, 16) and row["auc"] == 1

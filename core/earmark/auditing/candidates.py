@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import product
 
 import numpy as np
-from scipy.stats import hypergeom
+from scipy.stats import hypergeom, median_abs_deviation
 
 from earmark.auditing.changes import Change, hertz_text
 from earmark.auditing.cues import recurring
@@ -16,6 +16,10 @@ from earmark.auditing.measures import Measures
 from earmark.base.arrays import Flags, Floats, Waveform
 
 LEAST_INSIDE, MOST_OUTSIDE, LEAST_GAP, CHANCE = 0.6, 0.3, 0.55, 2e-4  # shares of the clips; and Fisher's p
+# Classes differ by nature in these, so they count only where few other clips are like the class.
+MOST_OUTSIDE_FOR = {"level": 0.04, "noise floor": 0.04, "leading silence": 0.15, "trailing silence": 0.15}
+# A voice that recurs, as where one animal fills a class, is a main sound and is never quite the same twice.
+MAIN_SOUND_SHARE, COPY_FIT, COPY_DECIBELS = 0.15, 0.9, 0.5
 OWN_SOUND_SHARE = 0.7  # of a clip's energy: a cue that is nearly all there is to hear is the class's own sound
 FAINT_FLOOR_DECIBELS = -15  # likewise: a floor that comes closer to the clip's level is its sound, such as rain
 CUT_OFF_TOLERANCE = 0.25  # as the logarithm of a ratio
@@ -123,7 +127,7 @@ def _range_of(name: str, measures: list[Measures], members: Flags) -> Candidate 
     ranges += [(low, math.inf) for low in own] + [(-math.inf, high) for high in own]
     flags = [(low <= values) & (values <= high) for low, high in ranges]
     present = max(flags, key=lambda present: present[members].mean() - present[~members].mean())
-    if not gap(present, members):
+    if not gap(present, members) or present[~members].mean() > MOST_OUTSIDE_FOR.get(scale.cue, 1):
         return None
     typical, others = float(np.median(values[members & present])), values[~members & ~present]
     larger_side = max(others[others > typical], others[others < typical], key=len)
@@ -152,17 +156,18 @@ def recurring_candidates(
     present = np.array([fits.get(clip, 0) >= recurring.HELD for clip in range(len(members))])
     if not gap(present[known], members[known]):
         return
-    clearest = sorted(own[:CLIPS_SEARCHED], key=lambda clip: -fits[clip])[: CLIPS_COMPARED // 2]
-    sounds = {clip: recurring.sound_in(audio_of(clip), rate, shape) for clip in clearest}
-    if np.median([sound.var() / audio_of(clip).var() for clip, sound in sounds.items()]) > OWN_SOUND_SHARE:
+    having = [clip for clip in own if present[clip]][:CLIPS_COMPARED]
+    sounds = {clip: recurring.sound_in(audio_of(clip), rate, shape) for clip in having}
+    share = np.median([sound.var() / audio_of(clip).var() for clip, sound in sounds.items()])
+    levels = decibels(np.array([sound.var() for sound in sounds.values()]))
+    is_copy = np.median([fits[clip] for clip in having]) >= COPY_FIT or median_abs_deviation(levels) <= COPY_DECIBELS
+    if share > (OWN_SOUND_SHARE if is_copy else MAIN_SOUND_SHARE):
         return
     sound = sorted(sounds.values(), key=np.var)[len(sounds) // 2]
-    seconds, (low, middle, high) = recurring.described(shape, rate)
+    low, middle, high = recurring.pitches_of(shape, rate)
     pitch = (
         f"at {hertz_text(middle)}" if high - low < 0.25 * middle else f"from {hertz_text(low)} to {hertz_text(high)}"
     )
     take_out = Change("without sound", tuple(np.argwhere(shape).ravel().tolist()))
     put_in = Change("with sound", tuple(np.trim_zeros(sound.astype(float).round(6)).tolist()))
-    yield Candidate(
-        "recurring sound", f"a recurring sound of {seconds:.1g} s {pitch}", present, known, take_out, put_in
-    )
+    yield Candidate("recurring sound", f"a short, recurring sound {pitch}", present, known, take_out, put_in)

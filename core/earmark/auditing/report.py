@@ -248,7 +248,7 @@ class Audit:
             f"{counted(unknown, 'clip')} without a true class count only for the effects.": unknown and self.known,
             f"The model has no class for {listing(file.other_names)}, so those count as none.": file.other_names
             and self.known,
-            f"Of {counted(windowed, 'long clip')}, the window in which the class scores highest was taken.": windowed,
+            f"Of {counted(windowed, 'long recording')}, only one window was taken.": windowed,
             f"Intervals need {FEWEST_CLIPS} clips of a class.": self.effects["low"].isna().any(),
         }
         return [sentence for sentence, applies in sentences.items() if applies]

@@ -19,7 +19,7 @@ from earmark.auditing.cues.recurring import marks_of
 from earmark.auditing.jobs import AnswerJob, ChangesJob
 from earmark.auditing.measures import Measures
 from earmark.auditing.report import Audit, explained_classes, testable_classes
-from earmark.auditing.sample import take_sample
+from earmark.auditing.sample import audio_digest, take_sample
 from earmark.auditing.stored import FILE_NAME, Answer, AuditFile, ClipResult, Trial, read_audit, write_audit
 from earmark.base import limits
 from earmark.base.arrays import Flags, Waveform
@@ -31,7 +31,6 @@ from earmark.models.model import Model
 from earmark.reading.tiling import TIME
 from earmark.study.cost import seconds_for_a_query, sentence_for
 from earmark.study.jobs import ClipJob, RunSettings
-from earmark.study.manifest import recording_digest
 from earmark.study.runner import fingerprint_for, run_jobs
 from earmark.study.tables import Row
 from earmark.tasks.task import Task, load_task
@@ -106,7 +105,7 @@ class _Run:
     def __init__(self, task: Task, folder: Path, per_class: int, processes: int | None, scheduler: str | None) -> None:
         self.task, self.folder, self.processes, self.scheduler = task, folder, processes, scheduler
         self.model = model = task.model.load()
-        self.first = _first_queries(task, model)
+        self.first = first_queries(task, model)
         self.classes = self.first.classes
         self.sample = take_sample(task, model, self.classes, per_class)
         self.recordings = {recording.name: recording for recording in self.sample.recordings}
@@ -121,7 +120,7 @@ class _Run:
             max_samples=model.max_samples,
             task_clips=len(task.clips),
             per_class=per_class,
-            digests={name: recording_digest(recording) for name, recording in self.recordings.items()},
+            digests={name: audio_digest(recording) for name, recording in self.recordings.items()},
             other_names=sorted(self.sample.other_names),
             changes=usual_changes(model.sample_rate),
             failed=self.sample.failed,
@@ -145,7 +144,10 @@ class _Run:
                 f"{self.folder} holds an audit of {'other clips' if same_model else 'another model'}. "
                 "Choose another folder, or replace it (--overwrite)."
             )
-        return not overwrite and stored.finished and not stored.failed and stored.digests == wanted.digests
+        is_same = (
+            stored.digests == wanted.digests and {clip.name: clip.true for clip in stored.clips} == self.sample.true
+        )
+        return not overwrite and stored.finished and not stored.failed and is_same
 
     def complete(self, progress: Callable[[int, int], None], on_news: Callable[[str], None]) -> None:
         file, count = self.file, len(self.recordings)
@@ -170,7 +172,7 @@ class _Run:
             raise EarmarkError(f"Every clip failed. {clip}: {reason}")
         for name, [row] in rows.items():
             recording = self.recordings[name]
-            window = (recording.start, recording.end) if recording.chosen_from and recording.end else None
+            window = (recording.start, recording.end) if recording.end else None
             file.clips.append(ClipResult(name=name, window=window, true=true[name], answer=Answer(**row["answer"])))
         file.picks_one_class = len(self.classes) > 1 and all(row["picks_one_class"] for [row] in rows.values())
         self._name_classes([clip.answer for clip in file.clips])
@@ -259,7 +261,7 @@ class _Run:
         return self.folder / PARTS / f"{hashlib.sha256(repr(described).encode()).hexdigest()[:32]}.json"
 
 
-def _first_queries(task: Task, model: Model) -> Queries:
+def first_queries(task: Task, model: Model) -> Queries:
     """Of the first clip that can be read. Asking about it checks the model, and tells what kind its scores are."""
     reasons = []
     for name in task.clips:

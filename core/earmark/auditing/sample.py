@@ -12,6 +12,7 @@ from earmark.explaining.queries import NO_CLASS
 from earmark.models.model import Model, class_index
 from earmark.reading.events import overlapping
 from earmark.reading.tiling import TIME
+from earmark.study.manifest import recording_digest
 from earmark.tasks.recording import Recording
 from earmark.tasks.task import Task
 
@@ -34,6 +35,7 @@ def take_sample(task: Task, model: Model, classes: tuple[str, ...], per_class: i
             continue  # without opening it, which would take long in a large folder
         try:
             recording = task.recording(name, TIME)
+            recording = recording.opening(model) if recording.class_from == "count" else recording
             true = _true_classes(recording, model, classes, index_of)
             groups = [None] if true is None else true or [NO_CLASS]
             if min(taken[group] for group in groups) < per_class * (UNSORTED_FACTOR if true is None else 1):
@@ -44,6 +46,13 @@ def take_sample(task: Task, model: Model, classes: tuple[str, ...], per_class: i
         except EarmarkError as error:
             sample.failed[name] = str(error)
     return sample
+
+
+def audio_digest(recording: Recording) -> str:
+    """Of its sound alone."""
+    return recording_digest(
+        Recording("", recording.source, start=recording.start, end=recording.end, channel=recording.channel)
+    )
 
 
 def _true_classes(
@@ -60,8 +69,6 @@ def _true_classes(
 
 
 def _as_heard(recording: Recording, model: Model, true: list[int] | None) -> Recording:
-    if recording.class_from == "count":
-        return recording.opening(model)
     return replace(recording, stated_class=true[0] if true else None, class_from=None).at_best_window(model)
 
 

@@ -22,7 +22,7 @@ class Answer(BaseModel):
 
 class ClipResult(BaseModel):
     name: str
-    window: tuple[float, float] | None = None  # of a recording that is longer than the model's
+    window: tuple[float, float] | None = None  # where only a part of the recording is heard
     true: list[int] | None  # None if unknown; empty if it is none of the model's classes
     answer: Answer
     changed: list[Answer | None] = []  # for each of the usual changes; None where the model has no answer

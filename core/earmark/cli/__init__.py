@@ -5,7 +5,7 @@ import sys
 import typer
 
 from earmark.base.errors import EarmarkError
-from earmark.cli import explain, export, fetch, folders, scan, serve, study
+from earmark.cli import audit, explain, export, fetch, folders, scan, serve, study
 from earmark.cli.progress import Interrupted
 
 INTERRUPTED = 130
@@ -20,6 +20,7 @@ app.command("app")(serve.serve)
 app.command()(explain.explain)
 app.command()(scan.scan)
 app.command()(study.study)
+app.command()(audit.audit)
 app.command()(fetch.fetch)
 app.command()(folders.init)
 app.command()(folders.drum_clips)

@@ -140,3 +140,17 @@ def grid(
     from earmark.export.studies import export_grid
 
     export_grid(study, out, metric=metric, width=width)
+
+
+@app.command()
+def audit(
+    audit: Annotated[str, Argument(help="An audit's folder, or a bundled audit such as hans.")],
+    out: Out,
+    part: Annotated[str, Option(help="For a figure or table: effects, answers, profiles or suspects.")] = "effects",
+    task: Annotated[Path | None, Option(help="The audit's task file, for the report's sound.")] = None,
+    width: options.Width = "two",
+) -> None:
+    """An audit: whole as .html, or a part as .pdf, .svg, .png, .csv or .tex."""
+    from earmark.export.audits import export_audit
+
+    export_audit(audit, out, part=part, task=task, width=width)

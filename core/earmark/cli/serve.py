@@ -17,6 +17,7 @@ def serve(
     port: Annotated[int | None, Option(min=1, max=65535, help="[default: 8501, or the next free one]")] = None,
     task: options.TaskFiles = None,
     study: Annotated[list[Path] | None, Option(help="A study folder of your own. May be repeated.")] = None,
+    audit: Annotated[list[Path] | None, Option(help="An audit folder of your own. May be repeated.")] = None,
     explainer: options.Explainers = None,
 ) -> None:
     """Open the explorer in a browser. It listens on this machine only."""
@@ -31,11 +32,15 @@ def serve(
         from earmark.study.stored import load_study
 
         list(map(load_study, study))
+    if audit:
+        from earmark.auditing.stored import read_audit
+
+        list(map(read_audit, audit))
     if port:
         _check_free(port)
     from streamlit.web import cli
 
-    given = {"task": task, "study": study, "explainer": explainer}
+    given = {"task": task, "study": study, "audit": audit, "explainer": explainer}
     named = [f"--{option}={value}" for option, values in given.items() for value in values or []]
     threading.Thread(target=_preload, daemon=True).start()
     flags = [f"--server.port={port}"] if port else []

@@ -43,7 +43,7 @@ def _csv(table: Table, record: Record) -> str:
     whole = pd.concat([part.reset_index(drop=True) for part in parts], axis=1).assign(**table.totals)
     if any(table.notes):
         whole["note"] = table.notes
-    safe = whole.map(not_a_formula)
+    safe = whole.map(not_a_formula).rename(columns=not_a_formula)
     safe["made_with"] = [str(record).replace("\n", " | ")] + [""] * (len(safe) - 1)
     return str(safe.to_csv(index=False, lineterminator="\n"))
 
@@ -51,7 +51,8 @@ def _csv(table: Table, record: Record) -> str:
 def _latex(table: Table, inches: float, record: Record) -> str:
     def cell(row: int, column: str) -> list[str]:
         metric = table.metric or column
-        lines = [format_metric(metric, table.numbers[column].iloc[row])]
+        value = table.numbers[column].iloc[row]
+        lines = [str(value) if table.numbers[column].dtype.kind == "i" else format_metric(metric, value)]
         if table.intervals and not pd.isna(table.intervals[0][column].iloc[row]):
             low, high = (format_metric(metric, bounds[column].iloc[row], brief=True) for bounds in table.intervals)
             lines.append(f"({low}, {high})")

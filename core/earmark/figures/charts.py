@@ -23,7 +23,7 @@ MOST_CLASSES, FADED = 6, 0.4
 SYMBOLS = ("circle", "square", "diamond", "triangle-up", "triangle-down", "cross", "x")
 
 
-def _figure(traces: list[object], height: int, **layout: object) -> go.Figure:
+def plain_figure(traces: list[object], height: int, **layout: object) -> go.Figure:
     margin, legend = {"l": 8, "r": 8, "t": 28, "b": 8}, {"orientation": "h", "y": 1.0, "yanchor": "bottom"}
     return go.Figure(traces, {"height": height, "margin": margin, "legend": legend, "template": "none", **layout})
 
@@ -38,7 +38,7 @@ def curves_chart(deletion: Floats, insertion: Floats) -> go.Figure:
         for name, curve, colour, dash in curves
     ]
     axes = {"xaxis": {"title": "Top segments (%)"}, "yaxis": {"title": "Log-odds of the class", "hoverformat": ".2f"}}
-    return _figure(traces, 280, hovermode="x unified", **axes)
+    return plain_figure(traces, 280, hovermode="x unified", **axes)
 
 
 def probability_chart(classes: tuple[str, ...], original: Floats, altered: Floats | None) -> go.Figure:
@@ -61,12 +61,12 @@ def probability_chart(classes: tuple[str, ...], original: Floats, altered: Float
         )
         for (name, values), colour in zip(series.items(), (colours.NEUTRAL, colours.OPPOSES), strict=False)
     ]
-    names = _names_axis(textwrap.shorten(short_name(classes[index]), 45, placeholder="…") for index in shown)
+    names = names_axis(textwrap.shorten(short_name(classes[index]), 45, placeholder="…") for index in shown)
     across = {"range": [0, 1.18], "tickvals": [0, 0.5, 1], "tickformat": ".0%", "title": "Probability"}
-    return _figure(traces, 280, xaxis=across, yaxis=names)
+    return plain_figure(traces, 280, xaxis=across, yaxis=names)
 
 
-def _names_axis(names: Iterable[str]) -> dict[str, object]:
+def names_axis(names: Iterable[str]) -> dict[str, object]:
     """Rows by their place, the first on top, so that no name is read as a number or as markup."""
     shown = [escape(name, quote=False) for name in names]
     return {
@@ -101,8 +101,8 @@ def bar_chart(rankings: Rankings, metric: str) -> go.Figure:
         "title": metric_name(metric) + ("" if metric in LOCATING else " (fall in log-odds)"),
         "range": [least, ends.max() + 0.17 * (ends.max() - least or 1)],
     }
-    return _figure(
-        [bars, figures], 90 + 29 * len(table), xaxis=across, yaxis=_names_axis(table.index), showlegend=False
+    return plain_figure(
+        [bars, figures], 90 + 29 * len(table), xaxis=across, yaxis=names_axis(table.index), showlegend=False
     )
 
 
@@ -124,7 +124,7 @@ def destination_chart(shares: pd.DataFrame) -> go.Figure:
         for answer in shares
     ]
     across = {"title": "Share of the clips", "tickformat": ".0%", "range": [0, 1]}
-    figure = _figure(traces, 130 + 29 * len(shares), barmode="stack", xaxis=across, yaxis=_names_axis(shares.index))
+    figure = plain_figure(traces, 130 + 29 * len(shares), barmode="stack", xaxis=across, yaxis=names_axis(shares.index))
     return figure.update_layout(legend_traceorder="normal")
 
 
@@ -148,12 +148,12 @@ def _system_lines(rankings: Rankings, table: pd.DataFrame) -> list[object]:
 
 def rank_chart(rankings: Rankings) -> go.Figure:
     axis = {"title": "Rank", "autorange": "reversed", "dtick": 1, "zeroline": False}
-    return _figure(_system_lines(rankings, rankings.ranks.rename(columns=metric_name).T), 360, yaxis=axis)
+    return plain_figure(_system_lines(rankings, rankings.ranks.rename(columns=metric_name).T), 360, yaxis=axis)
 
 
 def length_chart(rankings: Rankings) -> go.Figure:
     axes = {"xaxis": {"title": "Seconds of each event that count"}, "yaxis": {"title": "AUC"}}
-    return _figure(_system_lines(rankings, rankings.auc_by_length), 360, **axes)
+    return plain_figure(_system_lines(rankings, rankings.auc_by_length), 360, **axes)
 
 
 def cost_chart(rankings: Rankings, metric: str, cost: str) -> go.Figure:
@@ -166,7 +166,9 @@ def cost_chart(rankings: Rankings, metric: str, cost: str) -> go.Figure:
     across: dict[str, object] = {"title": "Model queries for a clip", "rangemode": "tozero"}
     if cost == "seconds":
         across = {"title": "Seconds for a clip", "type": "log", "dtick": 1}
-    return _figure(_system_traces(rankings, places, "markers"), 360, xaxis=across, yaxis={"title": metric_name(metric)})
+    return plain_figure(
+        _system_traces(rankings, places, "markers"), 360, xaxis=across, yaxis={"title": metric_name(metric)}
+    )
 
 
 def grid_chart(part: pd.DataFrame, metric: str, low: float, high: float) -> go.Figure:
@@ -192,7 +194,7 @@ def grid_chart(part: pd.DataFrame, metric: str, low: float, high: float) -> go.F
     fixed = {"fixedrange": True, "showgrid": False, "zeroline": False}
     across = fixed | {"range": [-0.5, len(titles) - 0.5], "tickvals": list(range(len(titles))), "ticktext": titles}
     layout = {"margin": {"l": 8, "r": 8, "t": 4, "b": 8}, "barmode": "overlay", "clickmode": "event+select"}
-    return _figure([bars], 62 + 38 * len(part), xaxis=across, yaxis=fixed | _names_axis(part.index), **layout)
+    return plain_figure([bars], 62 + 38 * len(part), xaxis=across, yaxis=fixed | names_axis(part.index), **layout)
 
 
 def clips_chart(table: pd.DataFrame, across: str, up: str, chosen: list[str]) -> go.Figure:
@@ -219,4 +221,4 @@ def clips_chart(table: pd.DataFrame, across: str, up: str, chosen: list[str]) ->
         )
         for name, member, symbol, colour in groups
     ]
-    return _figure(traces, 380, xaxis={"title": metric_name(across)}, yaxis={"title": metric_name(up)})
+    return plain_figure(traces, 380, xaxis={"title": metric_name(across)}, yaxis={"title": metric_name(up)})

@@ -9,7 +9,7 @@ SUPPORTS, OPPOSES = "#E8780A", "#1F8FD6"  # signed importance
 MATTERS = "#C451A8"  # unsigned importance
 FIRST, SECOND = "#B5323C", "#7B68EE"  # where one of two explanations is higher
 TRUTH, NEUTRAL = "#009E73", "#8A8F98"
-WHISKER = "#6B7079"
+WHISKER, PALE = "#80858F", "#E9EBEF"
 GRID_SCALE = "cividis"
 
 _PAPER = ("#D55E00", "#E69F00", "#0072B2", "#56B4E9", "#8E5AA8", "#CC79A7")

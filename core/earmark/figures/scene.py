@@ -37,6 +37,11 @@ class Track:
     is_difference: bool = False  # between two explanations
     hertz: Floats | None = None  # the bounds of its rows, if it has any
 
+    @classmethod
+    def bare(cls, title: str) -> "Track":
+        """Only the spectrogram."""
+        return cls(title, np.zeros(0), signed=False)
+
     @property
     def curve(self) -> Floats:
         return over_time(self.importance)
@@ -44,6 +49,8 @@ class Track:
     @property
     def key(self) -> dict[str, str]:
         """What its colours mean: that of positive values, and then any of negative ones."""
+        if not self.importance.size:
+            return {}
         if self.is_difference:
             return {"higher in A": colours.FIRST, "higher in B": colours.SECOND}
         if self.signed:

@@ -4,7 +4,6 @@ import copy
 import sys
 import threading
 from collections.abc import Callable, Sequence
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -15,7 +14,6 @@ from earmark.base.errors import EarmarkError, UndefinedMetric, listing, nearest_
 from earmark.base.names import name_forms, same_name
 from earmark.models.outputs import OUTPUTS, POOLS, adds_up_to_one, chosen_output, score_array, score_table, to_log_odds
 from earmark.models.torch_module import is_out_of_memory, module_behind, padded, placement, run_module
-from earmark.reading.class_names import read_class_names
 from earmark.reading.waveform import check_sample_rate
 
 SILENT_SAMPLES = 64  # so many zeros in a row are no chance

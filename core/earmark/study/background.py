@@ -1,10 +1,10 @@
-"""Studies started from the app. Each is a process of its own, so it outlives the tab and the server."""
+"""Studies and audits started from the app. Each is a process of its own, so it outlives the tab and the server."""
 
 import contextlib
 import shutil
 import subprocess
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
@@ -21,7 +21,6 @@ from earmark.explaining.own_explainer import as_explainer
 from earmark.models.model import Model
 from earmark.study.cost import cost_sentence
 from earmark.study.folder import StudyFolder
-from earmark.study.manifest import Manifest
 from earmark.study.plan import make_plan
 from earmark.study.sentences import counted
 from earmark.tasks.task import Task
@@ -39,8 +38,9 @@ class Request(BaseModel):
     """What was asked for, kept beside the study so that it can be described and resumed."""
 
     format: Literal[1] = 1
+    command: Literal["study", "audit"] = "study"
     task: str
-    arguments: list[str]  # of `earmark study`
+    arguments: list[str]  # of the command
     description: str
     labels_digest: str
     code_digests: list[str]  # of the model and the explainers
@@ -50,6 +50,16 @@ class Request(BaseModel):
     def asks_the_same_as(self, other: "Request") -> bool:
         own = {"started", "process"}
         return self.model_dump(exclude=own) == other.model_dump(exclude=own)
+
+
+@dataclass(frozen=True)
+class Advance:
+    """How far a folder's work has come."""
+
+    done: int = 0  # clips
+    total: int = 0
+    finished: bool = False
+    lost_clips: bool = False
 
 
 @dataclass(frozen=True)
@@ -86,20 +96,25 @@ def start_study(task: Task, scope: str, clips: int, samples: int | None, explain
         code_digests=[task.model.load().digest, *(as_explainer(spec).method.code for spec in explainers)],
         started=datetime.now(),
     )
-    with _one_at_a_time():
-        same = (each for each in started_studies() if each.request and each.request.asks_the_same_as(request))
+    return start(request, studies_folder(), task.path.stem)
+
+
+def start(request: Request, home: Path, stem: str) -> Path:
+    with _one_at_a_time(home):
+        started = started_in(home, lambda folder: Advance())
+        same = (each for each in started if each.request and each.request.asks_the_same_as(request))
         earlier = next(same, None)
         if earlier and earlier.request:
             if earlier.state != "running":
                 _launch(earlier.folder, earlier.request)  # a finished one checks that nothing has changed
             return earlier.folder
-        folder = studies_folder() / f"{task.path.stem}-{request.started:%Y%m%d-%H%M%S-%f}"
+        folder = home / f"{stem}-{request.started:%Y%m%d-%H%M%S-%f}"
         _launch(folder, request)
         return folder
 
 
 def resume_study(folder: Path) -> None:
-    with _one_at_a_time():
+    with _one_at_a_time(folder.parent):
         request = _read_request(folder)
         if request and not _process_of(request):
             _launch(folder, request)
@@ -118,14 +133,18 @@ def stop_study(folder: Path) -> None:
 
 def remove_study(folder: Path) -> None:
     stop_study(folder)
-    with _one_at_a_time():
+    with _one_at_a_time(folder.parent):
         if folder.exists():
             shutil.rmtree(folder)
 
 
 def started_studies() -> list[StartedStudy]:
+    return started_in(studies_folder(), _advance)
+
+
+def started_in(home: Path, advance_of: Callable[[Path], Advance]) -> list[StartedStudy]:
     """The newest first."""
-    found = [_described(log.parent) for log in studies_folder().glob("*/run.log")]
+    found = [_described(log.parent, advance_of) for log in home.glob("*/run.log")]
     return sorted(found, key=lambda study: study.request.started if study.request else datetime.min, reverse=True)
 
 
@@ -137,19 +156,19 @@ def detached() -> dict[str, Any]:
 
 
 @contextlib.contextmanager
-def _one_at_a_time() -> Any:
+def _one_at_a_time(home: Path) -> Any:
     """So that a double click starts one study."""
     try:
-        studies_folder().mkdir(parents=True, exist_ok=True)
-        with FileLock(studies_folder() / ".lock", timeout=20):
+        home.mkdir(parents=True, exist_ok=True)
+        with FileLock(home / ".lock", timeout=20):
             yield
     except OSError as error:
-        raise EarmarkError(f"Cannot change the studies in {studies_folder()}: {error.strerror or error}.") from error
+        raise EarmarkError(f"Cannot change what is in {home}: {error.strerror or error}.") from error
 
 
 def _launch(folder: Path, request: Request) -> None:
     folder.mkdir(exist_ok=True)
-    command = [sys.executable, "-P", "-m", "earmark", "study", *request.arguments, "--out", str(folder)]
+    command = [sys.executable, "-P", "-m", "earmark", request.command, *request.arguments, "--out", str(folder)]
     with (folder / "run.log").open("wb") as log:
         process = psutil.Popen(command, stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL, stderr=log, **detached())
     launched = request.model_copy(update={"process": (process.pid, process.create_time())})
@@ -171,21 +190,26 @@ def _process_of(request: Request | None) -> psutil.Process | None:
     return None
 
 
-def _described(path: Path) -> StartedStudy:
-    folder, request = StudyFolder(path), _read_request(path)
-    running = bool(_process_of(request))  # first, so that a run that ends meanwhile does not seem to have stopped
-    manifest: Manifest | None = None
+def _advance(path: Path) -> Advance:
     with contextlib.suppress(EarmarkError):
+        folder = StudyFolder(path)
         manifest = folder.manifest()
-    reason = _last_error(path / "run.log")
+        finished = manifest.finished and bool(manifest.scored)
+        return Advance(folder.clips_with_parts(), len(manifest.clips), finished, bool(manifest.failed))
+    return Advance()
+
+
+def _described(path: Path, advance_of: Callable[[Path], Advance]) -> StartedStudy:
+    request = _read_request(path)
+    running = bool(_process_of(request))  # first, so that a run that ends meanwhile does not seem to have stopped
+    advance, reason = advance_of(path), _last_error(path / "run.log")
     state: State = "failed" if reason else "stopped"
     if running:
         state = "running"
-    elif manifest and manifest.finished and manifest.scored and (not reason or manifest.failed):
+    elif advance.finished and (not reason or advance.lost_clips):
         state = "finished"
     title = f"{request.description}; {request.started:%d %b %Y, %H:%M}" if request else path.name
-    total = len(manifest.clips) if manifest else 0
-    return StartedStudy(path, title, state, min(folder.clips_with_parts(), total), total, reason, request)
+    return StartedStudy(path, title, state, min(advance.done, advance.total), advance.total, reason, request)
 
 
 def _last_error(log: Path) -> str:

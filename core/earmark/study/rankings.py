@@ -19,7 +19,9 @@ class Rankings:
     def __init__(self, study: Study, mask: str | None = None) -> None:
         self.study, self.mask = study, mask
         self.metrics = METRICS if study.manifest.over == TIME else ALL_METRICS
-        self.by_system = {name: study.metrics(method, mask)[list(self.metrics)] for name, method in study.systems.items()}
+        self.by_system = {
+            name: study.metrics(method, mask)[list(self.metrics)] for name, method in study.systems.items()
+        }
         self.masks = [mask] if mask else sorted({method.mask for method in study.systems.values()})
         self._comparisons: dict[str, Comparison] = {}
         self.means = pd.DataFrame({name: table.mean() for name, table in self.by_system.items()}, dtype=float).T

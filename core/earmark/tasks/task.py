@@ -86,6 +86,10 @@ class Task:
         files = (self.path, *self._label_files)
         return _content_digest(files, _version(files))
 
+    def clips_digest(self) -> str:
+        """Of the recordings' names, sizes and times."""
+        return hashlib.sha256(repr((list(self._paths), _version(list(self._paths.values())))).encode()).hexdigest()[:16]
+
     @cached_property
     def clips(self) -> list[str]:
         """The recordings' names. This also checks the labels, where a mistake would spoil every clip."""

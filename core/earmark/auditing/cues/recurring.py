@@ -88,7 +88,8 @@ def sound_in(audio: Waveform, sample_rate: int, shape: Flags) -> Waveform:
     frames = frames + best_match(marks_of(audio, sample_rate), shape)[0]
     inside, chosen = (frames >= 0) & (frames < table.shape[1]), np.zeros(table.shape, bool)
     chosen[rows[inside], frames[inside]] = True
-    return from_spectra(table * ndimage.maximum_filter(chosen, (7, 9)), len(audio))
+    reach = min(shape.shape[1], MARGIN_FRAMES // 2)  # the shape lacks the parts that louder sounds often cover
+    return from_spectra(table * ndimage.maximum_filter(chosen, (7, 2 * reach + 1)), len(audio))
 
 
 def without_sound(audio: Waveform, sample_rate: int, *points: float) -> Waveform:
@@ -107,9 +108,8 @@ def with_sound(audio: Waveform, sample_rate: int, *samples: float) -> Waveform:
     return mixed
 
 
-def described(shape: Flags, sample_rate: int) -> tuple[float, Floats]:
-    """Its length in seconds; and its lowest, middle and highest frequency."""
-    size = frame_samples(FRAME_SECONDS, sample_rate)
-    return shape.shape[1] * size / 2 / sample_rate, np.quantile(
-        np.nonzero(shape)[0], [0.05, 0.5, 0.95]
-    ) * sample_rate / size
+def pitches_of(shape: Flags, sample_rate: int) -> Floats:
+    """Its lowest, middle and highest frequency."""
+    return (
+        np.quantile(np.nonzero(shape)[0], [0.05, 0.5, 0.95]) * sample_rate / frame_samples(FRAME_SECONDS, sample_rate)
+    )

@@ -63,7 +63,9 @@ def _course(glimpses: np.ndarray) -> np.ndarray:
     window = np.hanning(round(FOLLOWING_SECONDS / STEP_SECONDS)) + 1e-3
     for _ in range(3):
         weights = 1 / (np.abs(glimpses - course) ** 2 + np.abs(0.01 * course) ** 2 + 1e-20)
-        course = signal.convolve(weights * glimpses, window, "same", "direct") / signal.convolve(weights, window, "same", "direct")
+        course = signal.convolve(weights * glimpses, window, "same", "direct") / signal.convolve(
+            weights, window, "same", "direct"
+        )
     return course
 
 

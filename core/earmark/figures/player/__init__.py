@@ -37,6 +37,7 @@ def player_data(scene: Scene) -> dict[str, Any]:
             for event, row, marked in scene.event_rows()
         ],
         "hidden": [_place(scene, span) for span in scene.hidden],
+        "compact": not scene.tracks[0].importance.size,
         "truthColour": colours.TRUTH,
         "pitches": scene.pitch_ticks(),
         "mels": {"corner": mel_corner(scene.sample_rate), "top": scene.sample_rate / 2},

@@ -107,7 +107,8 @@ function drawCurve(track, axis) {
 
 function drawTrack(track, axis, data) {
   const heading = element("div", "heading", element("strong", "", track.title), element("span", "", track.summary));
-  return element("div", "track", heading, drawOverlay(track, axis, data), drawCurve(track, axis));
+  const curve = track.importance.length ? [drawCurve(track, axis)] : [];
+  return element("div", "track", heading, drawOverlay(track, axis, data), ...curve);
 }
 
 function drawEvents(events, axis) {

@@ -1,4 +1,4 @@
 // Entry for the exported HTML file.
-for (const scene of JSON.parse(document.getElementById("scenes").textContent)) {
-  showPlayer(document.querySelector("main").appendChild(element("section", "")), scene);
-}
+
+const sections = document.querySelectorAll("main > section");
+JSON.parse(document.getElementById("scenes").textContent).forEach((scene, index) => showPlayer(sections[index], scene));

@@ -151,9 +151,10 @@ class Player {
       const row = height === null || !track.tiles ? track.importance : track.tiles[track.heights.findLastIndex((h) => h <= height)];
       return row?.[segment]?.toPrecision(3) ?? "–";
     });
+    const importance = this.data.tracks[0].importance.length ? [`importance ${values.join(" / ")}`] : [];
     const pitch = height === null ? [] : [`${(this.hertzAt(height) / 1000).toPrecision(2)} kHz`];
     const names = this.data.events.filter((e) => e.start <= time && time < e.end).map((e) => e.label);
-    this.tip.textContent = [`${time.toFixed(2)} s`, ...pitch, `importance ${values.join(" / ")}`, ...names].join(" · ");
+    this.tip.textContent = [`${time.toFixed(2)} s`, ...pitch, ...importance, ...names].join(" · ");
     this.tip.hidden = false;
     this.tip.classList.toggle("leftward", this.axis.share(time) > 0.6);
     this.tip.style.top = `${event.clientY - this.stack.getBoundingClientRect().top - 34}px`;
