@@ -30,7 +30,7 @@ model = earmark.Model(scores, 16000, {outputs!r}, classes=[{name!r}, "other"])
 """
 TIME = np.arange(2 * RATE) / RATE
 CUES = {
-    "steady tone": (lambda audio, rng: audio + 0.01 * np.sin(2 * np.pi * 60 * TIME), "band(batch, 58, 62) + 40"),
+    "steady tone": (lambda audio, rng: audio + 0.01 * np.sin(2 * np.pi * 60 * TIME), "band(batch, 58, 62) + 20"),
     "cut-off": (
         lambda audio, rng: signal.sosfilt(signal.butter(14, 3000, fs=RATE, output="sos"), audio),
         "-85 - band(batch, 5000, 7000)",
@@ -46,9 +46,9 @@ CUES = {
     "offset": (lambda audio, rng: audio + 0.02, "100 * batch.mean(axis=1) - 1"),
     "recurring sound": (
         lambda audio, rng: (
-            audio + np.roll(0.05 * signal.chirp(TIME, 6000, 0.3, 6600) * (TIME < 0.3), rng.integers(RATE))
+            audio + np.roll(0.08 * signal.chirp(TIME, 6000, 0.3, 6600) * (TIME < 0.3), rng.integers(8000, 20000))
         ),
-        "band(batch, 6100, 6500) - band(batch, 7000, 7400) - 8",
+        "band(batch, 6100, 6500) - band(batch, 7000, 7400) - 3",
     ),
 }
 

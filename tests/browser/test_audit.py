@@ -44,7 +44,7 @@ def test_an_audit_is_started_stopped_resumed_and_removed(browser, visit, tmp_pat
     task = write_audit_task(
         tmp_path / "task",
         name=AWKWARD,
-        rule="band(batch, 58, 62) + 40 + 0 * (__import__('time').sleep(0.02 * len(batch)) or 0)",
+        rule="band(batch, 58, 62) + 20 + 0 * (__import__('time').sleep(0.02 * len(batch)) or 0)",
     )
     with serving(tmp_path, "--task", task) as server:
         page = visit(server.url("audit"))

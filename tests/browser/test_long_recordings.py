@@ -52,7 +52,7 @@ def test_a_class_is_found_by_typing_and_the_link_holds_the_place_and_zoom(long_a
     page.get_by_role("option", name="Avis humilis_Low Bird").click()
     settle(page)
     assert float(linked(page, "start")) in (15.5, 16)
-    page.get_by_role("button", name="Zoom in").click()
+    page.locator(".overview").get_by_role("button", name="Zoom in").click()
     page.wait_for_url(re.compile("zoom="))
     settle(page)
     ticks = page.locator(".overview .ticks").inner_text()

@@ -44,11 +44,12 @@ class Scale:
     widest: float  # a range with both bounds, as where clips were brought to one value
     least_gap: float  # between the class's typical value and the others'
     phrase: Callable[[float], str]
+    is_open: bool = True  # whether a range may also have just one bound
 
 
 SCALES = {
     "level": Scale("level", 2, 5, lambda value: f"a level of about {value:.0f} dB"),
-    "peak": Scale("level", 1, 3, lambda value: f"a peak level of about {value:z.0f} dB"),
+    "peak": Scale("level", 1, 3, lambda value: f"a peak level of about {value:z.0f} dB", is_open=False),
     "floor": Scale("noise floor", 5, 6, lambda value: f"a noise floor of about {value:.0f} dB"),
     "relative floor": Scale("noise floor", 5, 6, lambda value: f"a noise floor about {-value:.0f} dB below its level"),
     "leading silence": Scale(
@@ -124,7 +125,8 @@ def _range_of(name: str, measures: list[Measures], members: Flags) -> Candidate 
     scale, values = SCALES[name], np.array([each.numbers[name] for each in measures])
     own = np.unique(np.quantile(values[members], np.linspace(0, 1, 21), method="nearest")).tolist()
     ranges = [(low, high) for low, high in product(own, own) if 0 <= high - low <= scale.widest and scale.widest]
-    ranges += [(low, math.inf) for low in own] + [(-math.inf, high) for high in own]
+    if scale.is_open:
+        ranges += [(low, math.inf) for low in own] + [(-math.inf, high) for high in own]
     flags = [(low <= values) & (values <= high) for low, high in ranges]
     present = max(flags, key=lambda present: present[members].mean() - present[~members].mean())
     if not gap(present, members) or present[~members].mean() > MOST_OUTSIDE_FOR.get(scale.cue, 1):

@@ -8,8 +8,8 @@ from earmark.auditing.stored import Answer, AuditFile, Trial
 from earmark.base.names import short_name
 
 LEAST_LOST, LEAST_GAINED, FEWEST_FLIPS = 0.3, 0.15, 2
-# A hum, a cut-off or a beep also moves the level and the noise floor, so those rank below them.
-BROAD_CUES, BROAD_WEIGHT = ("level", "noise floor"), 0.7
+# Natural sounds differ in these too, and a hum or a cut-off also moves them. So they rank below the other cues.
+BROAD_CUES, BROAD_WEIGHT = ("level", "noise floor", "leading silence", "trailing silence"), 0.7
 
 
 def hears(answer: Answer, target: int, picks_one_class: bool) -> bool:

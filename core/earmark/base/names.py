@@ -4,6 +4,7 @@ import re
 import unicodedata
 
 UNDECODED_BYTE = re.compile("[\udc80-\udcff]")
+SPECIES = re.compile("[A-Z][a-z]+( [a-z-]+){1,2}")
 CONTROL_CHARACTER = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 
 
@@ -29,7 +30,7 @@ def not_a_formula(cell: object) -> object:
 def name_forms(name: str) -> tuple[str, ...]:
     """A class's name; and both its halves, where it is a scientific and a common name as BirdNET joins them."""
     halves = name.split("_")
-    return (name, *halves) if len(halves) == 2 and (" " in name or halves[0] == halves[1]) else (name,)
+    return (name, *halves) if len(halves) == 2 and (SPECIES.fullmatch(halves[0]) or halves[0] == halves[1]) else (name,)
 
 
 def short_name(name: str) -> str:

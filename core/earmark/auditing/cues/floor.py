@@ -5,15 +5,17 @@ import numpy as np
 from earmark.auditing.cues.levels import amplitude, decibels, frame_samples, from_spectra, spectra
 from earmark.base.arrays import Waveform, random_stream
 
-FRAME_SECONDS, QUIET_SHARE = 0.032, 0.15
+FRAME_SECONDS, QUIET_SHARE, BANDS = 0.032, 0.15, 16
 LOWEST_DECIBELS = -100  # about the rounding of 16-bit sound
 GATE_FACTOR = 4  # of the floor's power
 
 
 def noise_floor(audio: Waveform, sample_rate: int) -> float:
-    """The level of a white noise that is as strong as the floor is at most frequencies, in dB below full scale."""
+    """The level of a white noise that is as strong as the floor is in its weakest part, in dB below full scale."""
     size = frame_samples(FRAME_SECONDS, sample_rate)
-    return max(float(decibels(np.median(_floor_powers(spectra(audio, size))) * size / 1.5)), LOWEST_DECIBELS)
+    powers = _floor_powers(spectra(audio, size))[1:]
+    bands = powers.reshape(BANDS, -1).mean(axis=1)[:-1]  # in the last, every recording has been filtered
+    return max(float(decibels(np.quantile(bands, QUIET_SHARE) * size / 1.5)), LOWEST_DECIBELS)
 
 
 def with_floor(audio: Waveform, sample_rate: int, level: float) -> np.ndarray:
