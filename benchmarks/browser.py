@@ -12,6 +12,7 @@ from playwright.sync_api import Browser, Page
 
 from benchmarks.driver import EARMARK, chromium, serving, settle
 from benchmarks.large_study import write_large_study
+from benchmarks.real_models import birds_task
 from benchmarks.tables import print_table
 
 # Players draw inside shadow roots.
@@ -73,6 +74,7 @@ def _clicks(page: Page) -> Iterator[tuple[str, list[float], str]]:
         "Grid": GRID,
         "Examples": EXAMPLES,
         "Compare": showing("beep"),
+        "Audit": "document.body.innerText.includes('No suspect was found')",
         "Explore": showing("drums-003", "Default"),
     }
     first, *later = ({name: clicked(page, name, drawn) for name, drawn in pages.items()} for _ in range(4))
@@ -81,6 +83,32 @@ def _clicks(page: Page) -> Iterator[tuple[str, list[float], str]]:
     forests = [clicked(page, "RF-noise", showing("RF-noise"))]
     forests += [clicked(page, "Next", showing(f"drums-00{n}", "RF-noise")) for n in (4, 5, 6)]
     yield f"RF-noise at 3000 on a new clip (the first {forests[0]:.2f} s)", forests[1:], "2.5 s"
+
+
+def _with_frequency(page: Page) -> tuple[str, list[float], str]:
+    tiled = f"{PLAYERS}.some(root => root.querySelector('.by-pitch'))"
+    clicked(page, "Default", showing("Default"))
+    times = [clicked(page, "Frequency too", tiled)]
+    times += [clicked(page, "Next", f"{showing(f'drums-0{n:02}')} && {tiled}") for n in range(7, 12)]
+    return f"another clip, with frequency (the first {times[0]:.2f} s)", times[1:], "1 s"
+
+
+def _with_birdnet(browser: Browser, home: Path) -> Iterator[tuple[str, list[float], str]]:
+    """A step to the next detection is the same work as a click on it."""
+    (home / "birds").mkdir()
+    with serving(home, "--task", birds_task("birds", home / "birds").path) as server:
+        page, drafts, finals = browser.new_page(viewport={"width": 1440, "height": 1100}), [], []
+        waited(page, lambda: page.goto(server.url("explore?clip=dawn_60s&start=12")), showing("12 s to"))
+        for start in (15, 16.5, 18, 19.5, 21):
+            box = page.get_by_text("Next detection").bounding_box()
+            assert box
+            page.mouse.click(box["x"] + 20, box["y"] + 10)
+            began = time.perf_counter()
+            page.wait_for_function(f"() => {showing(f', {start:g} s to')}")
+            drafts.append(time.perf_counter() - began)
+            finals.append(waited(page, lambda: None, "!document.body.innerText.includes('A first draft')", began))
+    yield "BirdNET: a detection to its first draft", drafts, "1 s"
+    yield "BirdNET: a detection to its final picture", finals, "4 s"
 
 
 def _rows(browser: Browser, home: Path) -> Iterator[tuple[str, list[float], str]]:
@@ -96,9 +124,11 @@ def _rows(browser: Browser, home: Path) -> Iterator[tuple[str, list[float], str]
         waited(page, lambda: page.goto(server.url("explore?study=drums")), showing("drums-001"))
         page.wait_for_timeout(2000)
         yield from _clicks(page)
+        yield _with_frequency(page)
         waited(page, lambda: page.goto(server.url("explore?study=large")), showing("drums-001"))
         for name, drawn in (("Rankings", CHART), ("Examples", EXAMPLES)):
             yield f"to {name}, first visit to a study of 5,000 clips", [clicked(page, name, drawn)], "1.5 s"
+    yield from _with_birdnet(browser, home)
 
 
 def main() -> None:

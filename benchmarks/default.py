@@ -1,6 +1,6 @@
 """The default on real models: its masks on development clips, its signs, and its FF on BirdNET.
 
-BirdNET needs `ai-edge-litert`, and the path of its makers' .tflite file in EARMARK_BIRDNET.
+BirdNET needs the `tflite` extra, and the folder of its makers' files in EARMARK_BIRDNET.
 """
 
 import os
@@ -11,6 +11,7 @@ import pandas as pd
 
 import earmark
 from benchmarks.known import cases
+from benchmarks.real_models import birdnet
 from benchmarks.tables import print_table
 from earmark.explaining.queries import Queries
 from earmark.explaining.searching import built_in_explainer
@@ -70,20 +71,6 @@ def sign_rows() -> Iterator[list[object]]:
         yield [name, title, *cells]
 
 
-def birdnet(path: str) -> earmark.Model:
-    from ai_edge_litert.interpreter import Interpreter
-
-    network = Interpreter(path, num_threads=2)
-    network.allocate_tensors()
-
-    def log_odds(batch: np.ndarray) -> np.ndarray:
-        network.set_tensor(network.get_input_details()[0]["index"], batch)
-        network.invoke()
-        return network.get_tensor(network.get_output_details()[0]["index"])
-
-    return earmark.Model(log_odds, 48000, "log-odds", max_samples=144000, pad=True, batch_size=1)
-
-
 def birdnet_rows(model: earmark.Model, samples: int) -> Iterator[list[object]]:
     """The leading class of four windows. Every method's FF hides with zeros."""
     file = recordings() / "birds/chorus_10s.flac"
@@ -112,5 +99,5 @@ if __name__ == "__main__":
     print_table("Masks, on development clips", header, mask_rows())
     print_table("Right signs", ["task", "explained class", DEFAULT.name, ONSET_EFFECT.name], sign_rows())
     if "EARMARK_BIRDNET" in os.environ:
-        rows = birdnet_rows(birdnet(os.environ["EARMARK_BIRDNET"]), samples=600)
+        rows = birdnet_rows(birdnet(), samples=600)
         print_table("BirdNET", ["method", "FF-top5", "FF-top10", "queries"], rows)

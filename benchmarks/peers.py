@@ -1,4 +1,4 @@
-"""shap's KernelExplainer and Captum's KernelShap on audio segments, each used as its documentation shows."""
+"""shap's KernelExplainer and Captum's KernelShap and Occlusion, each used as its documentation shows."""
 
 import warnings
 from collections.abc import Callable
@@ -6,7 +6,7 @@ from collections.abc import Callable
 import numpy as np
 import shap
 import torch
-from captum.attr import KernelShap
+from captum.attr import KernelShap, Occlusion
 from numpy.lib.stride_tricks import sliding_window_view
 
 from earmark.base.arrays import Flags, Floats, Waveform
@@ -14,6 +14,7 @@ from earmark.explaining.queries import usual_batch_size
 from earmark.reading.clip import Clip
 
 Score = Callable[[Waveform], np.ndarray]  # (batch, samples) -> (batch,)
+OCCLUSION_WINDOW = (2, 3)  # rows and segments
 Masking = Callable[[Flags], Waveform]
 
 
@@ -61,3 +62,23 @@ def with_captum(score: Score, clip: Clip, mask: str, samples: int) -> Floats:
             return_input_shape=False,
         )
     return found[0].double().numpy()
+
+
+def on_patterns(peer: str, value: Callable[[Flags], Floats], shape: tuple[int, ...], samples: int) -> Floats:
+    """A peer's importances, when it is lent Earmark's masker and model: `value` scores (queries, features) patterns."""
+    features, ones = int(np.prod(shape)), torch.ones(1, *shape)
+    np.random.seed(0)
+    torch.manual_seed(0)
+
+    def forward(kept: torch.Tensor) -> torch.Tensor:
+        return torch.from_numpy(value(kept.flatten(1).numpy() > 0.5))
+
+    with warnings.catch_warnings(action="ignore"):
+        if peer == "shap":
+            explainer = shap.KernelExplainer(lambda kept: value(kept > 0.5), np.zeros((1, features)))
+            found = explainer.shap_values(np.ones(features), nsamples=samples, l1_reg=False, silent=True)
+        elif peer == "Captum KernelShap":
+            found = KernelShap(forward).attribute(ones, n_samples=samples, perturbations_per_eval=32)
+        else:
+            found = Occlusion(forward).attribute(ones, OCCLUSION_WINDOW[-len(shape) :], perturbations_per_eval=32)
+    return np.asarray(found, float).reshape(shape)

@@ -4,13 +4,16 @@ import multiprocessing
 import re
 import tempfile
 from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 import earmark
 from benchmarks.tables import print_table, seconds
 from earmark.tasks.drums.folders import counting_clips, write_clips
+from training.splits import recordings
 
 Work = Callable[[], object]
 
@@ -51,6 +54,21 @@ def study_clips(count: int, folder: Path) -> Work:
     return lambda: run(folder / "t.toml", folder / "out", paper=False, jobs=1)
 
 
+def tiles_seconds(length: int, folder: Path) -> Work:
+    import scipy.fft  # loaded before the clock starts
+    import scipy.sparse  # noqa: F401
+
+    model, audio = earmark.load_model("drums"), _audio(length)
+    return lambda: earmark.explain(model, audio, over="time-frequency")
+
+
+def audit_clips(count: int, folder: Path) -> Work:
+    """ESC-10 and its bundled model, on all cores."""
+    (folder / "t.toml").write_text(f'model = "esc10"\nclips = "{recordings()}/esc10"\ntarget_from = "folder"')
+    run = earmark.audit
+    return lambda: run(folder / "t.toml", folder / "out", per_class=count // 10)
+
+
 def label_rows(count: int, folder: Path) -> Work:
     with (folder / "t.tsv").open("w") as file:
         file.write("segment_id\tstart_time_seconds\tend_time_seconds\tlabel\n")
@@ -64,6 +82,8 @@ CASES = [
     ("clip seconds, RF-noise", forest_seconds, 6, "10×"),
     ("samples, LR-noise", samples, 3000, "10×"),
     ("clips in a study", study_clips, 30, "10×"),
+    ("clip seconds, with frequency", tiles_seconds, 6, "each query 10× as long"),
+    ("clips in an audit", audit_clips, 40, "10×"),
     ("label rows", label_rows, 100_000, "10×"),
 ]
 
@@ -71,13 +91,21 @@ CASES = [
 def measure(case: Callable[[int, Path], Work], size: int) -> tuple[float, float]:
     with tempfile.TemporaryDirectory() as folder:
         took = seconds(case(size, Path(folder)), 1)
-    return took, int(re.findall(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[0]) / 1024
+    return took, peak_megabytes()
+
+
+def peak_megabytes() -> float:
+    return int(re.findall(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[0]) / 1024
+
+
+def in_a_fresh_process(function: Callable[..., Any], *arguments: object) -> Any:
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
+        return pool.submit(function, *arguments).result()
 
 
 def main() -> None:
     def row(name: str, case: Callable[[int, Path], Work], size: int, need: str) -> list[str]:
-        with multiprocessing.get_context("spawn").Pool(1, maxtasksperchild=1) as pool:
-            (small, low), (large, high) = (pool.apply(measure, (case, scale * size)) for scale in (1, 10))
+        (small, low), (large, high) = (in_a_fresh_process(measure, case, scale * size) for scale in (1, 10))
         times = f"{small:.2f} → {large:.2f} s ({large / small:.0f}×)"
         return [name, f"{size:,} → {10 * size:,}", times, need, f"{low:.0f} → {high:.0f} MB"]
 

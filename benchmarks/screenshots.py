@@ -1,4 +1,4 @@
-"""Retake the screenshots in docs/images."""
+"""Retake the screenshots in docs/images. The first needs BirdNET and the real data."""
 
 import tempfile
 from pathlib import Path
@@ -7,18 +7,26 @@ from typing import Literal
 from PIL import Image
 
 from benchmarks.driver import chromium, serving, settle
+from benchmarks.real_models import birds_task
 
 IMAGES = Path(__file__).parents[1] / "docs/images"
+REDSTART = "Setophaga ruticilla_American Redstart"
 SHOTS: dict[str, tuple[str, Literal["light", "dark"]]] = {
-    "explore": ("explore", "light"),
-    "what-if": ("explore?hide=2.6169-3.4023", "dark"),
-    "rankings": ("rankings", "light"),
-    "examples": ("examples", "light"),
+    "explore": (f"explore?task=birds&clip=dawn_60s&start=43.5&target={REDSTART}&over=time-frequency", "light"),
+    "what-if": ("explore?task=drums&hide=2.6169-3.4023", "dark"),
+    "rankings": ("rankings?task=drums", "light"),
+    "examples": ("examples?task=drums", "light"),
     "compare": ("compare", "dark"),
+    "tiles": ("explore?task=voices", "light"),
+    "audit": ("audit", "light"),
 }
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as home, serving(Path(home)) as server, chromium() as browser:
+    with (
+        tempfile.TemporaryDirectory() as home,
+        serving(Path(home), "--task", birds_task("birds", Path(home)).path) as server,
+        chromium() as browser,
+    ):
         for name, (path, scheme) in SHOTS.items():
             page = browser.new_page(viewport={"width": 1440, "height": 860}, color_scheme=scheme)
             page.goto(server.url(path))

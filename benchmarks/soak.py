@@ -16,8 +16,8 @@ from earmark.tasks.drums.folders import counting_clips
 
 SESSIONS = 10
 TARGETS = "button:visible, [data-testid=stPageLink] a, [data-testid=stCheckbox], summary:visible, .event, .overlay"
-# Not the browser's own dialogs, and no studies: they would outlive the run.
-SKIPPED = ("Upload", "Start", "Record")
+# Not the browser's own dialogs, no downloads of recordings, and no studies or audits: they would outlive the run.
+SKIPPED = ("Upload", "Start", "Record", "Download the recordings")
 
 
 def upload(page: Page, url: str, file: Path) -> None:

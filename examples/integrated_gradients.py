@@ -10,7 +10,7 @@ import earmark
 
 def gradients(model: earmark.Model, audio: object, target: int) -> torch.Tensor:
     def log_odds(batch: torch.Tensor) -> torch.Tensor:
-        logits = model.fn(batch)  # type: ignore[arg-type]  # this model's function also takes tensors
+        logits = model.fn(batch)  # type: ignore[arg-type]  # the module itself, which takes tensors
         return logits[:, target] - logits[:, torch.arange(logits.shape[1]) != target].logsumexp(dim=1)
 
     return IntegratedGradients(log_odds).attribute(torch.as_tensor(audio)[None], n_steps=32)

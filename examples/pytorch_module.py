@@ -1,6 +1,5 @@
 """A PyTorch module: earmark explain clip.wav --model pytorch_module.py:model"""
 
-import numpy as np
 import torch
 from torch import nn
 
@@ -20,12 +19,6 @@ class BassDetector(nn.Module):
 
 
 device = "cuda" if torch.cuda.is_available() else "cpu"
-network = BassDetector().to(device).eval().requires_grad_(False)
-
-
-def logits(batch: np.ndarray | torch.Tensor) -> torch.Tensor:
-    """It also takes a tensor, so that an explainer can follow gradients through it."""
-    return network(torch.as_tensor(batch, device=device))
-
-
-model = earmark.Model(logits, sample_rate=16000, outputs="logits", classes=["no bass", "bass"])
+model = earmark.Model(
+    BassDetector().to(device).eval(), sample_rate=16000, outputs="logits", classes=["no bass", "bass"]
+)

@@ -6,9 +6,9 @@ import numpy as np
 
 from earmark.base.arrays import Waveform, random_stream
 from earmark.models.spec import load_model
-from earmark.tasks.drums.clips import load_kit
+from earmark.tasks.drums.clips import load_kit, with_hum
 from earmark.tasks.drums.synthesizer import synthesize_kit
-from training import cough, drums, fitting, hans, splits
+from training import cough, drums, esc10, fitting, hans, splits
 
 CLIPS = 1000
 
@@ -33,6 +33,11 @@ def main() -> None:
         name: hans.examples(kits, CLIPS, random_stream(0, "accuracy", "hans"), marks=beeps)
         for name, beeps in (("with beep", True), ("without beep", False))
     }
+    tests["hum"] = {
+        name: hans.examples(kits, CLIPS, random_stream(0, "accuracy", "hum"), marks=hums, mark=with_hum)
+        for name, hums in (("with hum", True), ("without hum", False))
+    }
+    tests["esc10"] = {split: esc10.examples(split) for split in ("choose", "report")}
     measured = {name: {test: accuracy(name, clips) for test, clips in sets.items()} for name, sets in tests.items()}
     (fitting.MODELS / "accuracy.json").write_text(json.dumps(measured, indent=1) + "\n")
     for name, results in measured.items():

@@ -1,4 +1,4 @@
-"""Earmark shows when in a clip an audio classifier found its evidence, and whether to believe it.
+"""Earmark shows where an audio classifier found its evidence, and whether to believe it.
 
 The public names are listed in `__init__.pyi`. Each is imported on first use, so that `earmark --help` loads no NumPy
 and an explanation loads no pandas.

@@ -1,6 +1,9 @@
 import os
 
 import pytest
+
+pytest.importorskip("playwright", reason="the browser tests need the dev extra")
+
 from playwright.sync_api import expect
 
 from benchmarks.driver import chromium, chromium_path, firefox, serving, settle

@@ -11,7 +11,7 @@ from earmark.cli.progress import Interrupted
 INTERRUPTED = 130
 
 app = typer.Typer(
-    help="See when in a clip an audio classifier found its evidence, and whether to believe it.",
+    help="See where an audio classifier found its evidence, and whether to believe it.",
     add_completion=False,
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
