@@ -2,16 +2,16 @@
 
 import os
 import shutil
-import socket
 import subprocess
 import sys
-import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
 from playwright.sync_api import Browser, Page, sync_playwright
+
+from benchmarks.ports import free_port, wait_for_port
 
 EARMARK = (sys.executable, "-m", "earmark")
 QUIET_FLAGS = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
@@ -51,11 +51,6 @@ def firefox() -> Iterator[Browser]:
         yield playwright.firefox.launch(channel="moz-firefox", executable_path=path, firefox_user_prefs=microphone)
 
 
-def free_port() -> int:
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        return int(listener.getsockname()[1])
-
-
 @contextmanager
 def serving(home: Path, *options: object, command: Sequence[str] = (*EARMARK, "app", "--port")) -> Iterator[Server]:
     """`home` holds the stars and the server's log. `command` is followed by the port."""
@@ -72,16 +67,6 @@ def serving(home: Path, *options: object, command: Sequence[str] = (*EARMARK, "a
     finally:
         process.kill()
         process.wait()
-
-
-def wait_for_port(port: int, process: subprocess.Popen[bytes]) -> None:
-    deadline = time.monotonic() + 90
-    while process.poll() is None and time.monotonic() < deadline:
-        with socket.socket() as probe:
-            if probe.connect_ex(("127.0.0.1", port)) == 0:
-                return
-        time.sleep(0.02)
-    raise RuntimeError(f"Nothing listens on port {port}.")
 
 
 def settle(page: Page) -> None:

@@ -30,7 +30,6 @@ def birds_task(name: str, folder: Path) -> Task:
         (folder / file.name).symlink_to(file.resolve())
     text = (data_folder() / "tasks" / f"{name}.toml").read_text("utf-8")
     (folder / f"{name}.toml").write_text(text.replace('source = "birds"\n', "").replace(".wav", ".flac"), "utf-8")
-    (folder / "dawn_60s.selections.txt").touch()  # it has no boxes
     return earmark.load_task(folder / f"{name}.toml")
 
 

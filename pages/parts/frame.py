@@ -6,7 +6,7 @@ from pathlib import Path
 
 import streamlit as st
 
-from pages.parts import downloads, jobs, link, notices, player, served
+from pages.parts import downloads, jobs, link, notices, player, served, warming
 from pages.parts.text import alert
 
 PAGES = ("explore", "rankings", "grid", "examples", "compare", "audit")
@@ -40,3 +40,5 @@ def page(name: str) -> Iterator[None]:
         notices.show_failure()
     with unseen:
         jobs.end_run()
+    if not st.session_state.awaited_jobs:
+        warming.warm_up()

@@ -27,8 +27,12 @@ def catalog() -> Catalog:
     return Catalog(_arguments().task, _arguments().explainer)
 
 
-@st.cache_resource(show_spinner="Loading the model")
 def model(name: str) -> Model:
+    return _model(name, repr(catalog().model_version(name)))
+
+
+@st.cache_resource(show_spinner="Loading the model")
+def _model(name: str, version: str) -> Model:
     return catalog().model(name)
 
 

@@ -27,7 +27,7 @@ from earmark.for_pages import (
     metric_name,
     recording_digest,
 )
-from pages.parts import computing, fetching, memory, served
+from pages.parts import computing, fetching, memory, notices, served
 from pages.parts.player import player
 from pages.parts.starring import open_button
 from pages.parts.text import plain, remark
@@ -100,7 +100,10 @@ def show_overlays(study: Study, method: Method, table: pd.DataFrame, ff: str) ->
         remark("Sound, spectrograms and Explore need this task's recordings.")
         fetching.offer(study.manifest.task)
     elif len(views) < len(clips):
-        remark("Sound, spectrograms and Explore need the app to be started with the study's own task, unchanged.")
+        with notices.errors_in_place():
+            if study.manifest.task in served.catalog().tasks:
+                served.model(study.manifest.task)  # if that is the cause, this says why
+            remark("Sound, spectrograms and Explore need the app to be started with the study's own task, unchanged.")
     if len(table) > MOST_SHOWN:
         remark(f"The first {MOST_SHOWN} of {len(table)} chosen clips are drawn.")
     return views

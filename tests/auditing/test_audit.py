@@ -192,3 +192,8 @@ def test_format_1_opens_and_a_later_one_is_refused(tmp_path):
     (tmp_path / "audit.json").write_text(json.dumps(stored | {"format": 2}))
     with pytest.raises(earmark.EarmarkError, match="newer Earmark"):
         earmark.load_audit(tmp_path)
+
+
+def test_a_sound_that_is_labelled_too_is_no_false_alarm(tmp_path):
+    report = earmark.audit("voices", tmp_path, jobs=1, per_class=3)
+    assert report.accuracy[["missed", "false alarms"]].to_numpy().sum() == 0 < len(report.clips)

@@ -7,9 +7,10 @@ import pandas as pd
 import pytest
 
 import earmark
-from benchmarks.driver import free_port, wait_for_port
+from benchmarks.ports import free_port, wait_for_port
 from earmark.study import cluster
 from earmark.study.folder import StudyFolder
+from tests.auditing.test_audit import write_audit_task
 from tests.helpers import command, noise, wait_for, write_explainers, write_task, write_wav
 
 distributed = pytest.importorskip("distributed", reason="needs the cluster extra")
@@ -80,3 +81,10 @@ def test_no_workers_is_said_and_only_the_excerpt_travels(tmp_path, monkeypatch, 
     with local_cluster(0) as (address, _), pytest.raises(earmark.EarmarkError, match="has no workers"):
         earmark.run_study(task, tmp_path / "out", paper=False, scheduler=address)
     assert "no workers. Waiting" in caplog.text and 3 * 16000 * 4 < sizes[0] < 4 * 16000 * 4
+
+
+def test_a_cluster_gives_the_same_audit(tmp_path):
+    task = write_audit_task(tmp_path)
+    with local_cluster(1) as (address, _):
+        remote = earmark.audit(task, tmp_path / "remote", scheduler=address)
+    assert len(remote.suspects) and remote.file == earmark.audit(task, tmp_path / "local", jobs=1).file

@@ -5,8 +5,9 @@ import pytest
 
 import earmark
 from earmark.views import stars
+from earmark.views.catalog import Catalog
 from earmark.views.view import View
-from tests.helpers import AWKWARD, ROOT
+from tests.helpers import AWKWARD, ROOT, write_model
 
 VIEW = View(task="drums", clip="drums-001")
 
@@ -66,3 +67,10 @@ def test_one_example_that_was_starred_twice_becomes_one_with_both_notes():
     view = {"task": "drums", "clip": "a", "sampling": "pooled", "surrogate": "lr"}
     twice = [{"view": view, "note": "first"}, {"view": view | {"samples": 3000, "model": "drums"}, "note": "second"}]
     assert stars.parse_stars(json.dumps({"format": 1, "stars": twice}).encode(), "") == {View(**view): "first\nsecond"}
+
+
+def test_a_changed_model_file_is_loaded_again(task_file):
+    catalog = Catalog([task_file])
+    assert catalog.model("mine") is catalog.model("mine")
+    write_model(task_file.parent, name="renamed")
+    assert catalog.model("mine").classes == ("quiet", "renamed")

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import product
 
 import numpy as np
-from scipy.stats import hypergeom, median_abs_deviation
+import scipy
 
 from earmark.auditing.changes import Change, hertz_text
 from earmark.auditing.cues import recurring
@@ -61,7 +61,6 @@ SCALES = {
     "length": Scale("length", 0.1, 0.1, lambda value: f"a length of about {value:.3g} s"),
     "offset": Scale("offset", 0, 0.001, lambda value: f"a constant offset of about {value:z.2g}"),
 }
-CUES = ("steady tone", "cut-off", *dict.fromkeys(scale.cue for scale in SCALES.values()), "recurring sound")
 
 
 def gap(present: Flags, members: Flags) -> float:
@@ -69,7 +68,7 @@ def gap(present: Flags, members: Flags) -> float:
     inside, outside = present[members].mean(), present[~members].mean()
     if inside < LEAST_INSIDE or outside > MOST_OUTSIDE or inside - outside < LEAST_GAP:
         return 0.0
-    chance = hypergeom.sf(present[members].sum() - 1, len(present), present.sum(), members.sum())
+    chance = scipy.stats.hypergeom.sf(present[members].sum() - 1, len(present), present.sum(), members.sum())
     return float(inside - outside) if chance <= CHANCE else 0.0
 
 
@@ -162,7 +161,10 @@ def recurring_candidates(
     sounds = {clip: recurring.sound_in(audio_of(clip), rate, shape) for clip in having}
     share = np.median([sound.var() / audio_of(clip).var() for clip, sound in sounds.items()])
     levels = decibels(np.array([sound.var() for sound in sounds.values()]))
-    is_copy = np.median([fits[clip] for clip in having]) >= COPY_FIT or median_abs_deviation(levels) <= COPY_DECIBELS
+    is_copy = (
+        np.median([fits[clip] for clip in having]) >= COPY_FIT
+        or scipy.stats.median_abs_deviation(levels) <= COPY_DECIBELS
+    )
     if share > (OWN_SOUND_SHARE if is_copy else MAIN_SOUND_SHARE):
         return
     sound = sorted(sounds.values(), key=np.var)[len(sounds) // 2]

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
-from scipy import ndimage
+import scipy
 
 from earmark.auditing.cues import ends, floor, recurring, tones
 from earmark.auditing.cues.levels import amplitude, decibels, level_of
@@ -35,7 +35,7 @@ def _noise(samples: int) -> Waveform:
 def _with_treble(audio: Waveform, rate: int, cut_off: float) -> Waveform:
     """Noise above the cut-off, which rises and falls with the band just below it and is 6 dB weaker for each Hz."""
     below = band_passed(audio, rate, 0.6 * cut_off, cut_off)
-    envelope = np.sqrt(np.abs(ndimage.uniform_filter1d(below**2, max(round(ENVELOPE_SECONDS * rate), 1))))
+    envelope = np.sqrt(np.abs(scipy.ndimage.uniform_filter1d(below**2, max(round(ENVELOPE_SECONDS * rate), 1))))
     return audio + band_passed(
         0.5 * envelope * _noise(len(audio)) * np.sqrt(rate / 2 / (0.4 * cut_off)), rate, cut_off, rate
     )

@@ -39,7 +39,9 @@ def take_sample(task: Task, model: Model, classes: tuple[str, ...], per_class: i
             true = _true_classes(recording, model, classes, index_of)
             groups = [None] if true is None else true or [NO_CLASS]
             if min(taken[group] for group in groups) < per_class * (UNSORTED_FACTOR if true is None else 1):
-                sample.recordings.append(_as_heard(recording, model, true))
+                sample.recordings.append(heard := _as_heard(recording, model, true))
+                if heard.chosen_from and not _picks_one(model, classes):  # it cannot miss what lies outside
+                    true = _true_classes(replace(recording, start=heard.start, end=heard.end), model, classes, index_of)
                 sample.true[name] = true
                 sample.other_names |= {str(each) for each in _true_names(recording) or [] if index_of(each) is None}
                 taken.update([folder, *groups])
@@ -62,10 +64,16 @@ def _true_classes(
     names = _true_names(recording)
     if names is None:
         return None
+    if not _picks_one(model, classes):
+        names += _event_names(recording)  # other sounds in the clip are no false alarms
     true = sorted({index for index in map(index_of, names) if index is not None})
-    if not (model.picks_one_class and len(classes) > 1) or len(true) == 1:
+    if not _picks_one(model, classes) or len(true) == 1:
         return true
     return None if recording.true_class is None else [class_index(classes, recording.true_class)]
+
+
+def _picks_one(model: Model, classes: tuple[str, ...]) -> bool:
+    return model.picks_one_class and len(classes) > 1
 
 
 def _as_heard(recording: Recording, model: Model, true: list[int] | None) -> Recording:
@@ -76,9 +84,11 @@ def _true_names(recording: Recording) -> list[int | str] | None:
     """The task's true class; or else the labels of the events."""
     if recording.true_class is not None:
         return [recording.true_class]
-    if recording.events is None:
-        return None
-    heard = overlapping(recording.events, recording.start, recording.end or float("inf"))
+    return None if recording.events is None else _event_names(recording)
+
+
+def _event_names(recording: Recording) -> list[int | str]:
+    heard = overlapping(recording.events or [], recording.start, recording.end or float("inf"))
     return [recording.class_of(event.label) for event in heard]
 
 

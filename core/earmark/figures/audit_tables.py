@@ -17,7 +17,7 @@ class Cells:
     strengths: pd.DataFrame  # from -1 (a fall, or an error) to 1, for the colour
     texts: pd.DataFrame
     details: pd.DataFrame  # a sentence for each cell
-    across: str  # what the columns are
+    across: str  # the title of the columns
 
     def chosen(self, wanted: tuple[int, int] | None) -> tuple[int, int]:
         """That row and column, if it has a cell; or else the worst error or the clearest fall."""
@@ -60,7 +60,9 @@ def effect_cells(audit: Audit) -> Cells:
     intervals = " (95 % interval " + low.map("{:z.2f}".format) + " to " + high.map("{:z.2f}".format) + ")"
     details = mean.map("{:z.2f} log-odds".format) + intervals.where(low.notna(), "")
     strengths = (mean / scale).clip(-1, 1).where(is_clear, 0)
-    return Cells(mean, strengths, texts.where(is_clear, "(" + texts + ")"), details, "")
+    return Cells(
+        mean, strengths, texts.where(is_clear, "(" + texts + ")"), details, "Mean change of the class's log-odds"
+    )
 
 
 def frequency_profiles(audit: Audit) -> dict[str, pd.DataFrame]:

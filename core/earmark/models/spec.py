@@ -44,6 +44,12 @@ class ModelSpec:
             return self
         return replace(self, name=str((folder / Path(self.name).expanduser()).resolve()))
 
+    def version(self) -> tuple[object, ...]:
+        """Changes when the file that it names does."""
+        target = python_target(self.name)
+        path = target[0] if target else Path(self.name)
+        return self, path.is_file() and (path.stat().st_mtime_ns, path.stat().st_size)
+
     def load(self) -> Model:
         if isinstance(self.classes, str):
             return replace(self, classes=read_class_names(Path(self.classes))).load()

@@ -52,14 +52,16 @@ class WindowScores:
         rows, classes = np.nonzero(self._worth_keeping(log_odds))
         new = (np.full(len(starts), recording), starts, ends, len(self) + rows, classes, log_odds[rows, classes])
         with self._lock:
-            self.best_windows = np.where(highest > self.best, len(self) + log_odds.argmax(axis=0), self.best_windows)
-            self.best = np.maximum(self.best, highest)
+            best_windows = np.where(highest > self.best, len(self) + log_odds.argmax(axis=0), self.best_windows)
             for column, values in zip(self._columns, new, strict=True):
                 column.frombytes(values.astype(column.typecode).tobytes())
+            self.best, self.best_windows = np.maximum(self.best, highest), best_windows
 
     def table(self) -> Table:
+        """Without the part of a batch that Ctrl-C may have cut short."""
         with self._lock:
-            return Table(*map(np.array, self._columns))
+            groups = self._columns[:3], self._columns[3:]
+            return Table(*(np.array(column)[: len(group[-1])] for group in groups for column in group))
 
     def arrays(self) -> dict[str, np.ndarray]:
         """All that it holds, for `take`."""

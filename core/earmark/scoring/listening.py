@@ -9,6 +9,7 @@ import numpy as np
 from earmark.base import limits
 from earmark.base.arrays import Floats, Waveform, sigmoid
 from earmark.base.errors import EarmarkError
+from earmark.base.names import short_name
 from earmark.explaining.explanation import Explanation
 from earmark.explaining.queries import Queries
 from earmark.methods.bands import band_passed
@@ -95,9 +96,9 @@ def what_if_probabilities(queries: Queries, mask: str, hidden: tuple[Event, ...]
 
 def what_if_sentence(result: Explanation, altered: Floats) -> str:
     before, after = result.probabilities[result.target], altered[result.target]
-    sentence = f"What-if: “{result.target_name}” goes from {before:.0%} to {after:.0%}."
+    sentence = f"What-if: “{short_name(result.target_name)}” goes from {before:.0%} to {after:.0%}."
     if len(result.classes) == 1:
         return sentence
     leading = int(altered.argmax())
     when = "still" if leading == result.predicted else "now"
-    return f"{sentence} The model {when} says “{result.classes[leading]}” ({altered[leading]:.0%})."
+    return f"{sentence} The model {when} says “{short_name(result.classes[leading])}” ({altered[leading]:.0%})."

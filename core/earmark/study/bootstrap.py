@@ -21,7 +21,9 @@ class Comparison:
 
     def difference(self, first: str, second: str) -> tuple[float, float, float]:
         """The difference of the means, with its paired 95 % interval."""
-        low, high = (self.resampled[first] - self.resampled[second]).quantile([0.025, 0.975])
+        differences = self.resampled[first].to_numpy() - self.resampled[second].to_numpy()
+        known = differences[~np.isnan(differences)]
+        low, high = np.quantile(known, [0.025, 0.975]) if len(known) else (np.nan, np.nan)
         return self.summary["mean"][first] - self.summary["mean"][second], low, high
 
     def beats(self, first: str, second: str) -> bool:

@@ -40,7 +40,7 @@ class Catalog:
         self.unfetched = {name: "" for name in bundled if name not in self.tasks}  # each task's source
         self.look_for_recordings()
         self.models |= {name: ModelSpec(name) for name in bundled_models() if name not in self.models}
-        self._loaded: dict[ModelSpec, Model] = {}
+        self._loaded: dict[object, Model] = {}
         of_tasks = dict.fromkeys(spec for task in self.named for spec in task.explainers)
         self.explainers = distinct([as_explainer(each) for each in [*of_tasks, *explainers]])
 
@@ -76,12 +76,16 @@ class Catalog:
         return self.tasks[name]
 
     def model(self, name: str) -> Model:
+        """Loaded again once its file has changed. The earlier one is kept, so that no other model gets its `id`."""
+        version = self.model_version(name)
+        if version not in self._loaded:
+            self._loaded[version] = self.models[name].load()
+        return self._loaded[version]
+
+    def model_version(self, name: str) -> tuple[object, ...]:
         if name not in self.models:
             raise EarmarkError(f"There is no model {name!r} here, only {listing(self.models)}.")
-        spec = self.models[name]
-        if spec not in self._loaded:
-            self._loaded[spec] = spec.load()
-        return self._loaded[spec]
+        return self.models[name].version()
 
     def explainer(self, view: View) -> BaseExplainer:
         if view.explainer is None:

@@ -1,7 +1,7 @@
 """A cut-off in the spectrum, as a codec, a filter or a lower sample rate leaves it."""
 
 import numpy as np
-from scipy import signal
+import scipy
 
 from earmark.auditing.cues.levels import decibels
 from earmark.base.arrays import Waveform
@@ -14,7 +14,7 @@ def cut_off(audio: Waveform, sample_rate: int) -> float | None:
     """The frequency above which a broad sound ends, far more steeply than natural sounds fade."""
     if len(audio) < 2 * BINS:
         return None
-    levels = decibels(signal.welch(audio, window="blackmanharris", nperseg=2 * BINS, scaling="spectrum")[1])
+    levels = decibels(scipy.signal.welch(audio, window="blackmanharris", nperseg=2 * BINS, scaling="spectrum")[1])
     places = np.arange(LOWEST_BIN, HIGHEST_BIN)
     above = np.maximum.accumulate(levels[::-1])[::-1][np.minimum(places * 3 // 2, (places + BINS) // 2)]
     below = np.array([np.quantile(levels[place // 3 : place], 0.25) for place in places])

@@ -3,7 +3,7 @@
 from typing import Any
 
 import numpy as np
-from scipy import ndimage, signal
+import scipy
 
 from earmark.base.arrays import Waveform
 
@@ -30,16 +30,16 @@ def frame_samples(seconds: float, sample_rate: int) -> int:
 def spectra(audio: Waveform, size: int) -> np.ndarray:
     """(bins, frames), half overlapping. Frame i is centred on sample i · size / 2."""
     padded = np.pad(audio, (0, max(size - len(audio), 0)))
-    return signal.stft(padded, nperseg=size)[2]
+    return scipy.signal.stft(padded, nperseg=size)[2]
 
 
 def from_spectra(table: np.ndarray, samples: int) -> Waveform:
-    return signal.istft(table)[1][:samples]
+    return scipy.signal.istft(table)[1][:samples]
 
 
 def prominence(levels: np.ndarray, nearest: int, width: int) -> np.ndarray:
     """How far each bin of the first axis stands above the mean of `width` bins on its higher side, `nearest` away."""
     reach = nearest + width // 2
-    means = ndimage.uniform_filter1d(levels, width, axis=0, mode="mirror")
+    means = scipy.ndimage.uniform_filter1d(levels, width, axis=0, mode="mirror")
     padded = np.pad(means, [(reach, reach)] + [(0, 0)] * (levels.ndim - 1), "reflect")
     return levels - np.maximum(padded[: len(levels)], padded[2 * reach :])

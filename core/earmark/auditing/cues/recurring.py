@@ -5,7 +5,7 @@ most of a class's clips share, once they are lined up.
 """
 
 import numpy as np
-from scipy import ndimage
+import scipy
 
 from earmark.auditing.cues.levels import decibels, frame_samples, from_spectra, prominence, spectra
 from earmark.base.arrays import Flags, Floats, Waveform, random_stream
@@ -62,8 +62,8 @@ def _cut(marks: Flags, first: int, width: int) -> Flags:
 
 def _lasting_parts(shape: Flags) -> Flags:
     """Lining clips up makes a few stray marks agree by chance."""
-    parts, _ = ndimage.label(ndimage.maximum_filter(shape, (5, 1)), np.ones((3, 3)))
-    lengths = [0, *(frames.stop - frames.start for _, frames in ndimage.find_objects(parts))]
+    parts, _ = scipy.ndimage.label(scipy.ndimage.maximum_filter(shape, (5, 1)), np.ones((3, 3)))
+    lengths = [0, *(frames.stop - frames.start for _, frames in scipy.ndimage.find_objects(parts))]
     return shape & (np.array(lengths)[parts] >= SHORTEST_PART_FRAMES)
 
 
@@ -89,7 +89,7 @@ def sound_in(audio: Waveform, sample_rate: int, shape: Flags) -> Waveform:
     inside, chosen = (frames >= 0) & (frames < table.shape[1]), np.zeros(table.shape, bool)
     chosen[rows[inside], frames[inside]] = True
     reach = min(shape.shape[1], MARGIN_FRAMES // 2)  # the shape lacks the parts that louder sounds often cover
-    return from_spectra(table * ndimage.maximum_filter(chosen, (7, 2 * reach + 1)), len(audio))
+    return from_spectra(table * scipy.ndimage.maximum_filter(chosen, (7, 2 * reach + 1)), len(audio))
 
 
 def without_sound(audio: Waveform, sample_rate: int, *points: float) -> Waveform:

@@ -3,7 +3,7 @@
 from typing import Any
 
 import numpy as np
-from scipy import fft, signal
+import scipy
 
 from earmark.auditing.cues.levels import decibels, frame_samples, prominence, spectra
 from earmark.base.arrays import Waveform
@@ -20,7 +20,9 @@ def steady_tones(audio: Waveform, sample_rate: int) -> list[tuple[float, float]]
     size = frame_samples(FRAME_SECONDS, sample_rate)
     levels = decibels(np.quantile(np.abs(spectra(audio - audio.mean(), size)) ** 2, 0.4, axis=1))
     heights = prominence(levels, 3, 7)
-    peaks = [peak for peak in signal.find_peaks(levels, FAINTEST_DECIBELS)[0] if heights[peak] >= STANDS_OUT_DECIBELS]
+    peaks = [
+        peak for peak in scipy.signal.find_peaks(levels, FAINTEST_DECIBELS)[0] if heights[peak] >= STANDS_OUT_DECIBELS
+    ]
     tones = []
     for peak in sorted(peaks, key=lambda peak: -heights[peak])[:MOST_TONES]:
         before, top, after = levels[peak - 1 : peak + 2]
@@ -39,9 +41,11 @@ def without_tones(audio: Waveform, sample_rate: int, *frequencies: float) -> np.
     """Each tone is measured and subtracted, which leaves the sound around it as it is."""
     time, cleaned = np.arange(len(audio)) / sample_rate, audio.astype(float)
     window, step = np.hanning(round(GLIMPSE_SECONDS * sample_rate)), max(round(STEP_SECONDS * sample_rate), 1)
-    heard = signal.fftconvolve(np.ones(len(audio)), window, "same")[::step]
+    heard = scipy.signal.fftconvolve(np.ones(len(audio)), window, "same")[::step]
     for hertz in frequencies:
-        glimpses = signal.fftconvolve(cleaned * np.exp(-2j * np.pi * hertz * time), window, "same")[::step] / heard
+        glimpses = (
+            scipy.signal.fftconvolve(cleaned * np.exp(-2j * np.pi * hertz * time), window, "same")[::step] / heard
+        )
         error = _mistuning(glimpses, time[::step], max(SAME_HERTZ, SAME_SHARE * hertz))
         course = _course(glimpses * np.exp(-2j * np.pi * error * time[::step]))
         cleaned -= 2 * np.real(np.interp(time, time[::step], course) * np.exp(2j * np.pi * (hertz + error) * time))
@@ -51,9 +55,9 @@ def without_tones(audio: Waveform, sample_rate: int, *frequencies: float) -> np.
 def _mistuning(glimpses: np.ndarray, times: np.ndarray, reach: float) -> float:
     """The error in frequency at which the tone's phase stands stillest. Loud moments count no more than others."""
     size = 64 * len(glimpses)
-    errors = fft.fftfreq(size, times[1] - times[0] if len(times) > 1 else 1)
+    errors = scipy.fft.fftfreq(size, times[1] - times[0] if len(times) > 1 else 1)
     sizes = np.abs(glimpses) + 1e-12
-    steadiness = np.abs(fft.fft(glimpses / sizes * np.minimum(np.quantile(sizes, 0.4) / sizes, 1) ** 2, size))
+    steadiness = np.abs(scipy.fft.fft(glimpses / sizes * np.minimum(np.quantile(sizes, 0.4) / sizes, 1) ** 2, size))
     return float(errors[np.where(np.abs(errors) <= reach, steadiness, -1).argmax()])
 
 
@@ -63,7 +67,7 @@ def _course(glimpses: np.ndarray) -> np.ndarray:
     window = np.hanning(round(FOLLOWING_SECONDS / STEP_SECONDS)) + 1e-3
     for _ in range(3):
         weights = 1 / (np.abs(glimpses - course) ** 2 + np.abs(0.01 * course) ** 2 + 1e-20)
-        course = signal.convolve(weights * glimpses, window, "same", "direct") / signal.convolve(
+        course = scipy.signal.convolve(weights * glimpses, window, "same", "direct") / scipy.signal.convolve(
             weights, window, "same", "direct"
         )
     return course
