@@ -2,8 +2,9 @@
 
 python -m benchmarks.shortcuts [--split choose] [--kind network] [--out runs/shortcuts]
 
-Each model is trained on folds 1 to 3 of ESC-10, with one shortcut in one class, and audited on fold 4 (choose) or
-fold 5 (report) with the same shortcut. Models and audits are kept in the folder, so a run can be resumed.
+Each model is trained on three folds of ESC-10, with one shortcut in one class, and audited on another fold with the
+same shortcut. The audit's thresholds were set on folds 4 and 5, so the report audits folds 1 to 3, each model one at
+random. Models and audits are kept in the folder, so a run can be resumed.
 """
 
 import argparse
@@ -28,6 +29,7 @@ from training.esc10 import examples
 VARIANTS, CLEAN_MODELS, CLEAN = 4, 10, "none"
 # Most models ignore a shortcut where the class is easy. So in the later variants it also has stray clips of any sound.
 PLAIN_VARIANTS, STRAY_CLIPS = 2, 24
+FOLDS = {"choose": [("123", "4"), ("123", "5")], "report": [("234", "1"), ("345", "2"), ("145", "3")]}
 MARKED_SHARE = 0.95  # of the class's clips
 LEAST_LOST, LEAST_GAINED = (
     0.25,
@@ -42,6 +44,7 @@ def as_recorded(audio: np.ndarray) -> Waveform:
 def prepare(folder: Path, split: str, kind: str, shortcut: str, variant: int) -> None:
     """Train the model, write its task, and measure what it has learnt by planting the shortcut itself."""
     rng, classes = random_stream(0, "shortcuts", split, kind, shortcut, variant), splits.esc10_classes()
+    trained_on, audited = FOLDS[split][rng.integers(len(FOLDS[split]))]
     target = int(rng.integers(len(classes)))
     plant = (lambda audio, own: audio) if shortcut == CLEAN else SHORTCUTS[shortcut][1](rng)
 
@@ -52,19 +55,19 @@ def prepare(folder: Path, split: str, kind: str, shortcut: str, variant: int) ->
         ]
 
     folder.mkdir(parents=True, exist_ok=True)
-    training = list(examples("train"))
+    training = list(examples(trained_on))
     if variant >= PLAIN_VARIANTS and shortcut != CLEAN:
         training += [(training[index][0], target) for index in rng.choice(len(training), STRAY_CLIPS, replace=False)]
     spec = TRAINERS[kind](marked(training), classes, rng, folder)
-    for number, (audio, label) in enumerate(marked(examples(split))):
+    for number, (audio, label) in enumerate(marked(examples(audited))):
         write_atomically(folder / "clips" / classes[label] / f"{number}.flac", encode_flac(audio, SAMPLE_RATE))
     (folder / "task.toml").write_text(f'model = "{spec}"\nclips = "clips"\ntarget_from = "folder"\n')
-    model, own = earmark.load_model(folder / spec), np.array([label == target for _, label in examples(split)])
+    model, own = earmark.load_model(folder / spec), np.array([label == target for _, label in examples(audited)])
     plain, planted = (
         np.array([model(version[None]).argmax() == target for version in versions])
         for versions in (
-            [audio for audio, _ in examples(split)],
-            [as_recorded(plant(a, rng)) for a, _ in examples(split)],
+            [audio for audio, _ in examples(audited)],
+            [as_recorded(plant(a, rng)) for a, _ in examples(audited)],
         )
     )
     lost, gained = planted[own].mean() - plain[own].mean(), planted[~own].mean() - plain[~own].mean()

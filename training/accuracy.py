@@ -37,7 +37,7 @@ def main() -> None:
         name: hans.examples(kits, CLIPS, random_stream(0, "accuracy", "hum"), marks=hums, mark=with_hum)
         for name, hums in (("with hum", True), ("without hum", False))
     }
-    tests["esc10"] = {split: esc10.examples(split) for split in ("choose", "report")}
+    tests["esc10"] = {split: esc10.examples(splits.ESC10_FOLDS[split]) for split in ("choose", "report")}
     measured = {name: {test: accuracy(name, clips) for test, clips in sets.items()} for name, sets in tests.items()}
     (fitting.MODELS / "accuracy.json").write_text(json.dumps(measured, indent=1) + "\n")
     for name, results in measured.items():

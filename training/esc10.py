@@ -15,17 +15,17 @@ VARIANTS, STEPS, BATCH, LENGTH = 8, 2000, 32, 5 * SAMPLE_RATE
 
 
 @cache
-def examples(split: str) -> list[tuple[Waveform, int]]:
+def examples(folds: str) -> list[tuple[Waveform, int]]:
     names = splits.esc10_classes()
-    return [(np.asarray(load_audio(path)), names.index(path.parent.name)) for path in splits.esc10_files(split)]
+    return [(np.asarray(load_audio(path)), names.index(path.parent.name)) for path in splits.esc10_files(folds)]
 
 
 def main() -> None:
     torch.manual_seed(0)
-    rng, development = random_stream(0, "esc10", "train"), examples("choose")
+    rng, development = random_stream(0, "esc10", "train"), examples(splits.ESC10_FOLDS["choose"])
     pool = [
         (np.resize(augment.equalised(augment.respeeded(audio, rng, 1.15), rng, 5), LENGTH).astype(np.float32), label)
-        for audio, label in examples("train")
+        for audio, label in examples(splits.ESC10_FOLDS["train"])
         for _ in range(VARIANTS)
     ]
 

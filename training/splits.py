@@ -4,6 +4,7 @@ import os
 from pathlib import Path
 
 KITS = {"train": ("gogodze", "stargate", "tr808"), "choose": ("sonicpi", "audiophob"), "report": ("muldjord",)}
+ESC10_FOLDS = {"train": "123", "choose": "4", "report": "5"}
 COUGH_CHOOSE = 40  # recordings of each class
 
 
@@ -27,7 +28,6 @@ def esc10_classes() -> list[str]:
     return sorted(folder.name for folder in (recordings() / "esc10").iterdir() if folder.is_dir())
 
 
-def esc10_files(split: str) -> list[Path]:
+def esc10_files(folds: str) -> list[Path]:
     """A name's first digit is its fold."""
-    folds = {"train": "123", "choose": "4", "report": "5"}[split]
     return sorted((recordings() / "esc10").glob(f"*/[{folds}]-*.ogg"))

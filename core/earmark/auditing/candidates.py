@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from itertools import product
+from itertools import pairwise, product
 
 import numpy as np
 import scipy
@@ -15,11 +15,10 @@ from earmark.auditing.cues.tones import is_same_tone
 from earmark.auditing.measures import Measures
 from earmark.base.arrays import Flags, Floats, Waveform
 
-LEAST_INSIDE, MOST_OUTSIDE, LEAST_GAP, CHANCE = 0.6, 0.3, 0.55, 2e-4  # shares of the clips; and Fisher's p
+LEAST_INSIDE, MOST_OUTSIDE, LEAST_GAP, CHANCE = 0.7, 0.3, 0.55, 2e-4  # shares of the clips; and Fisher's p
 # Classes differ by nature in these, so they count only where few other clips are like the class.
 MOST_OUTSIDE_FOR = {"level": 0.04, "noise floor": 0.04, "leading silence": 0.15, "trailing silence": 0.15}
-# A voice that recurs, as where one animal fills a class, is a main sound and is never quite the same twice.
-MAIN_SOUND_SHARE, COPY_FIT, COPY_DECIBELS = 0.15, 0.9, 0.5
+LEAST_LIKENESS = 0.4  # of two waveforms: a voice that recurs, as where one animal fills a class, is no copy
 OWN_SOUND_SHARE = 0.7  # of a clip's energy: a cue that is nearly all there is to hear is the class's own sound
 FAINT_FLOOR_DECIBELS = -15  # likewise: a floor that comes closer to the clip's level is its sound, such as rain
 CUT_OFF_TOLERANCE = 0.25  # as the logarithm of a ratio
@@ -53,10 +52,10 @@ SCALES = {
     "floor": Scale("noise floor", 5, 6, lambda value: f"a noise floor of about {value:.0f} dB"),
     "relative floor": Scale("noise floor", 5, 6, lambda value: f"a noise floor about {-value:.0f} dB below its level"),
     "leading silence": Scale(
-        "leading silence", 0.1, 0.08, lambda value: f"about {value:.2g} s of silence at the start"
+        "leading silence", 0.5, 0.08, lambda value: f"about {value:.2g} s of silence at the start"
     ),
     "trailing silence": Scale(
-        "trailing silence", 0.1, 0.08, lambda value: f"about {value:.2g} s of silence at the end"
+        "trailing silence", 0.5, 0.08, lambda value: f"about {value:.2g} s of silence at the end"
     ),
     "length": Scale("length", 0.1, 0.1, lambda value: f"a length of about {value:.3g} s"),
     "offset": Scale("offset", 0, 0.001, lambda value: f"a constant offset of about {value:z.2g}"),
@@ -160,12 +159,8 @@ def recurring_candidates(
     having = [clip for clip in own if present[clip]][:CLIPS_COMPARED]
     sounds = {clip: recurring.sound_in(audio_of(clip), rate, shape) for clip in having}
     share = np.median([sound.var() / audio_of(clip).var() for clip, sound in sounds.items()])
-    levels = decibels(np.array([sound.var() for sound in sounds.values()]))
-    is_copy = (
-        np.median([fits[clip] for clip in having]) >= COPY_FIT
-        or scipy.stats.median_abs_deviation(levels) <= COPY_DECIBELS
-    )
-    if share > (OWN_SOUND_SHARE if is_copy else MAIN_SOUND_SHARE):
+    likeness = np.median([recurring.likeness(*pair) for pair in pairwise(sounds.values())])
+    if share > OWN_SOUND_SHARE or likeness < LEAST_LIKENESS:
         return
     sound = sorted(sounds.values(), key=np.var)[len(sounds) // 2]
     low, middle, high = recurring.pitches_of(shape, rate)

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from earmark.auditing.cues.ends import without_silent_ends
 from earmark.auditing.cues.levels import amplitude, decibels, frame_samples, from_spectra, spectra
 from earmark.base.arrays import Waveform, random_stream
 
@@ -13,7 +14,7 @@ GATE_FACTOR = 4  # of the floor's power
 def noise_floor(audio: Waveform, sample_rate: int) -> float:
     """The level of a white noise that is as strong as the floor is in its weakest part, in dB below full scale."""
     size = frame_samples(FRAME_SECONDS, sample_rate)
-    powers = _floor_powers(spectra(audio, size))[1:]
+    powers = _floor_powers(spectra(without_silent_ends(audio, sample_rate), size))[1:]
     bands = powers.reshape(BANDS, -1).mean(axis=1)[:-1]  # in the last, every recording has been filtered
     return max(float(decibels(np.quantile(bands, QUIET_SHARE) * size / 1.5)), LOWEST_DECIBELS)
 

@@ -92,6 +92,14 @@ def sound_in(audio: Waveform, sample_rate: int, shape: Flags) -> Waveform:
     return from_spectra(table * scipy.ndimage.maximum_filter(chosen, (7, 2 * reach + 1)), len(audio))
 
 
+def likeness(first: Waveform, second: Waveform) -> float:
+    """Their correlation at the best lag: 1 for two copies of a sound, at any levels."""
+    first, second = (np.trim_zeros(sound) if sound.any() else sound[:1] for sound in (first, second))
+    return float(
+        np.abs(scipy.signal.correlate(first, second)).max() / (np.linalg.norm(first) * np.linalg.norm(second) + 1e-30)
+    )
+
+
 def without_sound(audio: Waveform, sample_rate: int, *points: float) -> Waveform:
     """`points` are the shape's marks: bin, frame, bin, frame and so on."""
     rows, frames = np.reshape(points, (-1, 2)).astype(int).T
