@@ -132,7 +132,7 @@ def _range_of(name: str, measures: list[Measures], members: Flags) -> Candidate 
     typical, others = float(np.median(values[members & present])), values[~members & ~present]
     larger_side = max(others[others > typical], others[others < typical], key=len)
     elsewhere = float(np.median(larger_side))
-    floors = np.array([each.numbers["relative floor"] for each in measures])
+    floors = np.array([each.steadiness for each in measures])
     is_own_sound = scale.cue == "noise floor" and np.median(floors[members]) > FAINT_FLOOR_DECIBELS
     if abs(typical - elsewhere) < scale.least_gap or is_own_sound:
         return None

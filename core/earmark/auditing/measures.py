@@ -17,6 +17,7 @@ class Measures:
     numbers: dict[str, float]  # each by the kind of Change that sets it
     tones: list[tuple[float, float]]
     cut_off: float | None
+    steadiness: float  # the floor at most frequencies, in dB from the level; near 0 for rain or waves
 
 
 def measure(audio: Waveform, sample_rate: int) -> Measures:
@@ -31,4 +32,9 @@ def measure(audio: Waveform, sample_rate: int) -> Measures:
         "length": len(audio) / sample_rate,
         "offset": float(audio.mean()),
     }
-    return Measures(numbers, steady_tones(audio, sample_rate), cut_off(audio, sample_rate))
+    return Measures(
+        numbers,
+        steady_tones(audio, sample_rate),
+        cut_off(audio, sample_rate),
+        noise_floor(audio, sample_rate, 0.5) - level,
+    )

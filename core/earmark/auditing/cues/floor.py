@@ -11,12 +11,12 @@ LOWEST_DECIBELS = -100  # about the rounding of 16-bit sound
 GATE_FACTOR = 4  # of the floor's power
 
 
-def noise_floor(audio: Waveform, sample_rate: int) -> float:
-    """The level of a white noise that is as strong as the floor is in its weakest part, in dB below full scale."""
+def noise_floor(audio: Waveform, sample_rate: int, share: float = QUIET_SHARE) -> float:
+    """The level of a white noise as strong as the floor in its weakest `share` of bands, in dB below full scale."""
     size = frame_samples(FRAME_SECONDS, sample_rate)
     powers = _floor_powers(spectra(without_silent_ends(audio, sample_rate), size))[1:]
     bands = powers.reshape(BANDS, -1).mean(axis=1)[:-1]  # in the last, every recording has been filtered
-    return max(float(decibels(np.quantile(bands, QUIET_SHARE) * size / 1.5)), LOWEST_DECIBELS)
+    return max(float(decibels(np.quantile(bands, share) * size / 1.5)), LOWEST_DECIBELS)
 
 
 def with_floor(audio: Waveform, sample_rate: int, level: float) -> np.ndarray:
