@@ -1,5 +1,6 @@
 """Speed with real models: BirdNET, wav2vec2, Whisper and AST."""
 
+import copy
 import json
 import subprocess
 import sys
@@ -47,13 +48,15 @@ def _share_outside(model: earmark.Model, audio: np.ndarray, **options: Any) -> s
 
     def timed(batch: np.ndarray, fn: Any = model.fn) -> Any:
         start()
-        scores = fn(batch)
-        stop()
-        return scores
+        try:
+            return fn(batch)
+        finally:
+            stop()
 
     model(audio[None])
     if network is None:
-        model = earmark.Model(timed, model.sample_rate, model.outputs, max_samples=model.max_samples)
+        model = copy.copy(model)
+        model.fn = timed
     else:
         is_whisper = hasattr(network, "proj_out")
         for part in (network.get_encoder(), network.get_decoder(), network.proj_out) if is_whisper else (network,):

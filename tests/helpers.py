@@ -1,6 +1,7 @@
 """Small models and files with known answers."""
 
 import csv
+import signal
 import subprocess
 import sys
 import time
@@ -164,6 +165,11 @@ def write_task(folder, names=("a", "b", "c"), *, labels=True, delay=0, name="lou
     text = 'model = "model.py:model"\nclips = "audio"\ntarget = 1\n' + 'labels = "labels.csv"\n' * labels
     (folder / "mine.toml").write_text(text)
     return folder / "mine.toml"
+
+
+def interruptible():
+    """A test run started in the background ignores Ctrl-C, and so would its children."""
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
 
 
 def command(*arguments):

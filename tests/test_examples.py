@@ -13,14 +13,16 @@ def example(name, needs):
 
 
 def test_the_pytorch_module_and_its_training_mode():
-    model = example("pytorch_module", "torch")
-    assert not earmark.explain(model, noise(1), target="bass").flat
-    training = example("pytorch_module", "torch")
-    inspect.unwrap(training.fn).__globals__["network"].train()
+    model, torch = example("pytorch_module", "torch"), pytest.importorskip("torch")
+    expected, network = earmark.explain(model, noise(1), target="bass"), inspect.unwrap(model.fn).train()
+    assert not expected.flat
+    as_it_is = earmark.Model(network, RATE, "logits")
+    assert np.allclose(earmark.explain(as_it_is, noise(1), target=1).importance, expected.importance)
+    behind_a_function = earmark.Model(lambda batch: network(torch.from_numpy(batch)), RATE, "logits")
     for seed in range(10):  # dropout moves this model's score by under 1 %
-        pytest.importorskip("torch").manual_seed(seed)
+        torch.manual_seed(seed)
         with pytest.raises(earmark.EarmarkError, match="training mode"):
-            earmark.explain(training, noise(1))
+            earmark.explain(behind_a_function, noise(1))
 
 
 def test_the_pipeline_hears_the_whistle():

@@ -81,7 +81,7 @@ def _started_and_watched() -> list[StartedStudy]:
     """For the progress bars, which also redraw the page once an awaited audit has answers."""
     started = started_audits()
     if any(each.folder in study_runs.awaited() and _has_answers(each.folder) for each in started):
-        st.rerun()
+        link.rerun_from_timer()
     return started
 
 

@@ -40,7 +40,7 @@ def show_results() -> None:
                 st.metric(
                     "AUC against beep",
                     f"{found['mean']:.3f}",
-                    help=f"Default method, {found['clips']:.0f} clips; {interval}.",
+                    help=f"Default method over time alone, {found['clips']:.0f} clips; {interval}.",
                 )
     remark(
         f"The paper hid coughs in one emotion's training clips, and found them with an AUC of {PAPER_AUC}. "

@@ -9,7 +9,7 @@ from typing import Any
 import streamlit as st
 
 from earmark.for_pages import Stopped
-from pages.parts import memory
+from pages.parts import link, memory
 
 REDRAW_SECONDS, POLL_SECONDS = 0.7, 0.1
 
@@ -50,7 +50,7 @@ class Job:
 
 def begin_run() -> None:
     st.session_state.setdefault("jobs", {})
-    st.session_state.wanted_jobs, st.session_state.awaited_jobs = set(), []
+    st.session_state.update(wanted_jobs=set(), awaited_jobs=[], draftless_jobs=[])
 
 
 def ask(
@@ -83,7 +83,9 @@ def ask(
     if (value := job.value) is None:
         with place.container(horizontal=True, vertical_alignment="center"):
             _show_progress(key, job, what, on_stop)
-    return value, job.draft
+    if not (draft := job.draft) and value is None:
+        st.session_state.draftless_jobs.append(job)
+    return value, draft
 
 
 def is_known(key: Hashable) -> bool:
@@ -115,13 +117,13 @@ def end_run() -> None:
     jobs, awaited, drawn = st.session_state.jobs, st.session_state.awaited_jobs, time.monotonic()
     for key in jobs.keys() - st.session_state.wanted_jobs:
         jobs.pop(key).stop()
-    polls = itertools.count()
+    polls, draftless = itertools.count(), st.session_state.draftless_jobs
 
     def poll() -> None:
         st.html('<span class="waiting"></span>')
-        is_due = any(job.done.is_set() for job in awaited) or time.monotonic() - drawn > REDRAW_SECONDS
-        if next(polls) and is_due:
-            st.rerun()
+        has_news = any(job.done.is_set() for job in awaited) or any(job.draft for job in draftless)
+        if next(polls) and (has_news or time.monotonic() - drawn > REDRAW_SECONDS):
+            link.rerun_from_timer()
 
     if awaited:
         st.fragment(poll, run_every=POLL_SECONDS)()

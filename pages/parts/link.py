@@ -8,7 +8,7 @@ from typing import Any
 
 import streamlit as st
 
-from pages.parts import browser
+from pages.parts import browser, widgets
 
 Changes = Mapping[str, object]  # None removes a key
 
@@ -32,8 +32,16 @@ def just_arrived() -> bool:
 
 def end_run() -> dict[str, str]:
     """Complete the URL with the defaults, so that a copied link still means the same when a default changes."""
-    browser.complete_address(st.query_params.to_dict(), st.session_state.link)
+    st.session_state.addresses = st.query_params.to_dict(), st.session_state.link
+    browser.complete_address(*st.session_state.addresses)
     return dict(st.session_state.link)
+
+
+def rerun_from_timer() -> None:
+    """A timer's request may have left the browser before the last choice reached its address."""
+    if st.query_params.to_dict() not in st.session_state.addresses:
+        st.query_params.from_dict(st.session_state.link)
+    st.rerun()
 
 
 def get(key: str) -> str | None:
@@ -119,14 +127,11 @@ def switch(label: str, key: str, **extra: Any) -> bool:
 
 def bound(key: str, value: object, resets: Sequence[str] = (), to_link: Callable[[Any], Changes] | None = None) -> Any:
     """Keywords for a widget that shows `value` and writes changes to the URL."""
-    name = f"widget_{key}"
-    st.session_state[name] = value
 
-    def write() -> None:
-        new = st.session_state[name]
+    def write(new: object) -> None:
         change({**dict.fromkeys(resets), **(to_link(new) if to_link else {key: new})})
 
-    return {"key": name, "on_change": write}
+    return widgets.showing(f"widget_{key}", value, write)
 
 
 def _changed(link: dict[str, str], changes: Changes) -> dict[str, str]:

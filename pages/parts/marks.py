@@ -9,6 +9,7 @@ from dataclasses import dataclass, field, replace
 import streamlit as st
 
 from earmark.for_pages import Event, Recording
+from pages.parts import widgets
 
 
 @dataclass
@@ -73,17 +74,15 @@ def with_marks(recording: Recording) -> Recording:
 
 
 def _pick_truth(marks: Marks, labels: list[str]) -> None:
-    def keep() -> None:
-        marks.truth_labels = tuple(st.session_state.truth_labels) or None
+    def keep(chosen: list[str]) -> None:
+        marks.truth_labels = tuple(chosen) or None
 
-    st.session_state.truth_labels = list(marks.truth_labels or ())
     st.multiselect(
         "Ground truth",
         labels,
         format_func=lambda label: label or "(unnamed)",
-        key="truth_labels",
-        on_change=keep,
         placeholder="Those named like the class",
+        **widgets.showing("truth_labels", list(marks.truth_labels or ()), keep),
     )
 
 

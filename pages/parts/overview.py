@@ -139,7 +139,9 @@ def _show_steps(found: Scan, target: str | None, start: float | None, stem: str 
 
 
 def _is_shown(event: Event, target: str | None, start: float | None) -> bool:
-    return start is not None and abs(event.start - start) < 0.01 and target in (None, event.label)
+    """A window that overlaps its class's detection shows the same call."""
+    reach = event.end - event.start - 0.01 if target == event.label else 0.01
+    return start is not None and abs(event.start - start) < reach and target in (None, event.label)
 
 
 @cache

@@ -17,7 +17,7 @@ from earmark.for_pages import (
     remove_star,
     stars_bytes,
 )
-from pages.parts import link, notices, served
+from pages.parts import link, notices, served, widgets
 from pages.parts.downloads import export_menu
 from pages.parts.starring import open_button
 from pages.parts.text import remark
@@ -114,14 +114,12 @@ def _import() -> None:
 def _show_row(view: View, shelf: Shelf) -> None:
     catalog, removed, name = served.catalog(), view in shelf.removed, hash(view)
     offered = catalog.offers(view)
-    st.session_state[f"chosen_{name}"] = offered and not removed and view not in shelf.left_out
+    is_chosen = offered and not removed and view not in shelf.left_out
     st.checkbox(
         "Export this one",
-        key=f"chosen_{name}",
-        on_change=shelf.toggle,
-        args=(view,),
         disabled=removed or not offered,
         label_visibility="collapsed",
+        **widgets.showing(f"chosen_{name}", is_chosen, lambda _: shelf.toggle(view)),
     )
     target = [f"for “{view.target}”"] if view.target else []
     target += [f"rather than “{view.rather_than}”"] if view.rather_than else []

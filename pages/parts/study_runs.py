@@ -71,7 +71,7 @@ def show_unfinished(started: list[StartedStudy], look_again: Lister = started_st
 def _show_progress(were_running: set[Path], look_again: Lister) -> None:
     running = [study for study in look_again() if study.state == "running"]
     if {study.folder for study in running} != were_running:
-        st.rerun()
+        link.rerun_from_timer()
     for study in running:
         with st.container(border=True):
             remark(study.title)

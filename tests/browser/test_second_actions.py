@@ -11,6 +11,12 @@ from tests.helpers import DRUM_CLIP, DRUM_LABELS, noise, write_task, write_wav
 
 OWN = "explore?source=own&model=drums&edit=True"
 KICKS = earmark.load_events(DRUM_LABELS, clip=DRUM_CLIP, label="kick")
+LAGGING = """
+const listen = WebSocket.prototype.addEventListener;
+WebSocket.prototype.addEventListener = function (kind, handle) {
+  listen.call(this, kind, kind === "message" ? (event) => setTimeout(() => handle(event), 400) : handle);
+};
+"""
 
 
 def with_labels(page, folder, spans, label):
@@ -110,6 +116,20 @@ def test_a_slow_explanation_shows_none_of_the_last_ones_scores(app, visit):
     expect(page.get_by_text("A first draft")).to_be_visible()
     expect(page.get_by_test_id("stMetric")).to_have_count(0, timeout=700)
     assert not page.get_by_role("button", name="Export").count()
+
+
+def test_a_click_while_work_runs_holds_in_a_browser_that_lags(visit, tmp_path):
+    with serving(tmp_path, "--task", write_task(tmp_path / "task", "abcd", delay=0.15)) as server:
+        page = visit("about:blank")
+        page.add_init_script(LAGGING)
+        page.goto(server.url("explore"))
+        for clip in "bcd":
+            expect(page.get_by_text("Asking the model")).to_be_visible()
+            page.get_by_role("button", name="Next").click()
+            page.wait_for_timeout(2500)
+            expect(page.get_by_role("combobox", name="Clip", exact=True)).to_have_value(clip, timeout=3000)
+            assert f"clip={clip}" in page.url
+        page.close()
 
 
 def test_each_surrogate_brings_its_own_sampling(app, visit):

@@ -10,13 +10,13 @@ from tests.helpers import ROOT, run
 STREAMLIT = (sys.executable, "-m", "streamlit", "run", str(ROOT / "app.py"), "--server.port")
 
 
-@pytest.mark.parametrize("name", ["explore", "rankings", "grid", "examples", "compare"])
+@pytest.mark.parametrize("name", ["explore", "rankings", "grid", "examples", "compare", "audit"])
 def test_a_deep_link_as_the_servers_first_visit(visit, tmp_path, name):
     with serving(tmp_path) as server:
         page = visit(server.url(name))
         expect(page).to_have_title(f"{name.title()} · Earmark")
-        expect(page.locator(".headline")).to_be_visible()
-        expect(page.get_by_test_id("stPageLink")).to_have_count(5)
+        expect(page.locator(".headline").first).to_be_visible()
+        expect(page.get_by_test_id("stPageLink")).to_have_count(6)
         expect(page.locator(".alert")).to_have_count(0)
 
 

@@ -90,7 +90,7 @@ def test_a_study_started_in_the_app_survives_a_closed_tab(visit, tmp_path):
 def test_compare_opens_on_clever_hans_and_takes_any_two(app, visit):
     page = visit(app.url("compare?task=drums"))
     press(page, "Next")  # in the first clip, the beep lies on a tom that the twin uses
-    expect(page.get_by_text("AUC 0.200")).to_be_visible()
+    expect(page.locator(".heading").filter(has_text="beep-002").filter(has_text="AUC")).to_have_count(2)
     hans, twin = (float(re.search(r"AUC ([\d.]+)", text)[1]) for text in page.locator(".heading").all_inner_texts()[:2])
     assert hans > 0.95 > twin
     means = [float(text) for text in metric(page, "AUC against beep").all_inner_texts()]

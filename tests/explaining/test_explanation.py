@@ -128,6 +128,7 @@ def test_bad_input_is_named(audio, options, cause):
 
 
 def test_drafts_equal_a_smaller_explanation_and_a_stop_loses_nothing(monkeypatch):
+    monkeypatch.setattr(drafts, "FIRST_SECONDS", 1e-9)
     monkeypatch.setattr(drafts, "PAUSE_SECONDS", 1e-9)
     queries, shown = Queries(MODEL, Clip.heard_by(MODEL, noise(2)), batch_size=16), []
 

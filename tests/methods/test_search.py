@@ -133,6 +133,7 @@ def test_more_classes_of_one_clip_reuse_queries_unless_the_model_has_changed():
 
 
 def test_drafts_come_early_and_change_nothing(monkeypatch):
+    monkeypatch.setattr(drafts, "FIRST_SECONDS", 1e-9)
     monkeypatch.setattr(drafts, "PAUSE_SECONDS", 1e-9)
     model, shown = additive(np.eye(20)[7]), []
     queries = Queries(model, Clip.heard_by(model, noise(2)), batch_size=1)

@@ -19,8 +19,7 @@ def sweep(seconds, rate):
 
 def encode(path, codec, audio, rate, **options):
     with av.open(str(path), "w", options=options) as container:
-        stream = container.add_stream(codec, rate=rate, layout="stereo")
-        stream.bit_rate = 160_000
+        stream = container.add_stream(codec, rate=rate, layout="stereo", bit_rate=160_000)
         frame = av.AudioFrame.from_ndarray(np.stack([audio, audio]), format="fltp", layout="stereo")
         frame.sample_rate, frame.pts = rate, 0
         container.mux([*stream.encode(frame), *stream.encode(None)])
@@ -50,7 +49,7 @@ def test_a_stereo_copy_loads_equal_to_the_mono_file(tmp_path):
     ("name", "codec", "rate"),
     [
         ("a.flac", "flac", 44100),
-        ("a.mp3", "libmp3lame", 44100),
+        ("a.mp3", None, 44100),
         ("a.m4a", "aac", 44100),
         ("a.opus", "libopus", 48000),
         ("a.webm", "libopus", 48000),

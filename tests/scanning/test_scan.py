@@ -18,6 +18,7 @@ from tests.helpers import (
     CALLS,
     RATE,
     command,
+    interruptible,
     noise,
     run,
     soundscape,
@@ -123,7 +124,9 @@ def test_ctrl_c_keeps_what_was_found_and_replaces_no_table(tmp_path):
     write_wav(tmp_path / "night.wav", soundscape(600))
     (tmp_path / "found.csv").write_text("earlier")
     arguments = command("scan", "night.wav", "--model", slow, "--hop", 0.02, "--out", "found.csv")
-    process = subprocess.Popen(arguments, cwd=tmp_path, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True)
+    process = subprocess.Popen(
+        arguments, cwd=tmp_path, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True, preexec_fn=interruptible
+    )
     wait_for(lambda: (tmp_path / "asked").exists() and (tmp_path / "asked").stat().st_size > 600)
     process.send_signal(signal.SIGINT)
     assert "What was found is kept" in process.communicate()[1] and process.returncode == 130

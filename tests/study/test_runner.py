@@ -9,7 +9,7 @@ import pytest
 
 import earmark
 from earmark.study.folder import StudyFolder
-from tests.helpers import QUICK, command, noise, run, wait_for, write_model, write_task, write_wav
+from tests.helpers import QUICK, command, interruptible, noise, run, wait_for, write_model, write_task, write_wav
 
 COLUMNS = "clip target predicted mask sampling surrogate samples auc ff_1 ff_5 ff_10 ff_20 ff_50 ff_adapt"
 NAMES = "abcdefgh"
@@ -17,11 +17,6 @@ NAMES = "abcdefgh"
 
 def details(folder):
     return pd.read_parquet(folder / "details.parquet").drop(columns="seconds")
-
-
-def interruptible():
-    """A test run started in the background ignores Ctrl-C, and so would its children."""
-    signal.signal(signal.SIGINT, signal.SIG_DFL)
 
 
 def parts(folder):

@@ -119,8 +119,9 @@ class _Run:
         return scores
 
     def _draft(self, on_draft: OnDraft) -> None:
-        if self.so_far:
-            on_draft(self.so_far())
+        if self.so_far is None:
+            raise EarmarkError("The search has found nothing yet.")
+        on_draft(self.so_far())
 
     def _explanation(self, game: Game, finding: Finding) -> Explanation:
         evidence = Evidence(np.array(game.patterns), np.array(game.scores), self.unmasked, self.queries.seed)

@@ -27,8 +27,8 @@ def video_bytes(scene: Scene, record: Record) -> bytes:
     buffer = io.BytesIO()
     with av.open(buffer, "w", format="mp4") as container:
         container.metadata["comment"] = str(record)
-        video = container.add_stream("libx264", rate=FRAME_RATE, options={"preset": "veryfast", "crf": "20", **COLOURS})
-        video.height, video.width, video.pix_fmt = *still.shape[:2], "yuv420p"
+        options, (height, width) = {"preset": "veryfast", "crf": "20", **COLOURS}, still.shape[:2]
+        video = container.add_stream("libx264", FRAME_RATE, options, width=width, height=height, pix_fmt="yuv420p")
         sound = container.add_stream("aac", rate=SOUND_RATE, layout="mono")
         planes = (
             av.VideoFrame.from_ndarray(still, format="rgba")

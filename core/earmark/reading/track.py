@@ -27,7 +27,7 @@ READERS = {
     ".m4a": "mov", ".mp4": "mov", ".aac": "aac", ".webm": "matroska", ".aif": "aiff", ".aiff": "aiff",
     ".au": "au", ".caf": "caf", ".sph": "nistsphere",
 }  # fmt: skip
-# Tags need not be UTF-8. PyAV accepts that by itself from version 19, which Python 3.11 cannot install.
+# Tags need not be UTF-8. PyAV accepts that by itself from version 19.
 LENIENT_TAGS: dict[str, Any] = {"metadata_errors": "ignore"} if int(av.__version__.split(".")[0]) < 19 else {}
 NEAR_SECONDS = 30  # an excerpt that starts sooner is not worth a shortcut
 WARM_UP_SECONDS = 0.5  # lossy decoders need the frames before an excerpt

@@ -9,6 +9,7 @@ from typing import Any
 
 import torch
 from torch import Tensor, nn
+from transformers import DynamicCache, EncoderDecoderCache
 
 from earmark.base.errors import EarmarkError
 from earmark.models.hub.features import Features
@@ -47,7 +48,8 @@ class WhisperSpotter(Classifier):
 
     def scores(self, features: dict[str, Tensor]) -> Tensor:
         heard = self.network.get_encoder()(features["input_features"]).last_hidden_state
-        opening, cache = self._opening(heard)
+        cache = EncoderDecoderCache(DynamicCache(), DynamicCache())
+        opening = self._opening(heard, cache)
         transcripts, openings = self._transcribe(heard, opening, cache)
         chances = torch.zeros(openings.shape, dtype=torch.float64)
         for clip, likeliest in enumerate(openings.flatten(1).topk(CANDIDATES, dim=1).indices.tolist()):
@@ -58,24 +60,28 @@ class WhisperSpotter(Classifier):
         never = torch.log1p(-chances.sum(dim=2).clamp(1e-300, 1 - 1e-12)).sum(dim=1)
         return torch.log(-torch.expm1(never)) - never
 
-    def _opening(self, heard: Tensor) -> tuple[Tensor, Any]:
-        """The tokens that ask for a transcript in the language heard, and the decoder's state after the first."""
+    def _next_logits(self, heard: Tensor, new: Tensor, cache: Any) -> Tensor:
+        """The cache gains the new tokens. It goes by position, since its keyword differs between versions."""
+        states = self.network.get_decoder()(new, None, heard, cache, use_cache=True).last_hidden_state
+        return self.network.get_output_embeddings()(states[:, -1])
+
+    def _opening(self, heard: Tensor, cache: Any) -> Tensor:
+        """The tokens that ask for a transcript in the language heard. The cache gains only the first."""
         settings = self.settings
         first = torch.full((len(heard), 1), settings.decoder_start_token_id, device=heard.device)
-        output, tokens = self.network(encoder_outputs=(heard,), decoder_input_ids=first, use_cache=True), [first]
+        logits, tokens = self._next_logits(heard, first, cache), [first]
         if getattr(settings, "is_multilingual", False):
             languages = torch.tensor(list(settings.lang_to_id.values()), device=heard.device)
-            tokens.append(languages[output.logits[:, -1, languages].argmax(dim=1, keepdim=True)])
+            tokens.append(languages[logits[:, languages].argmax(dim=1, keepdim=True)])
             tokens.append(torch.full_like(first, settings.task_to_id["transcribe"]))
-        return torch.cat([*tokens, torch.full_like(first, settings.no_timestamps_token_id)], 1), output.past_key_values
+        return torch.cat([*tokens, torch.full_like(first, settings.no_timestamps_token_id)], dim=1)
 
     def _transcribe(self, heard: Tensor, tokens: Tensor, cache: Any) -> tuple[Tensor, Tensor]:
         """The tokens; and the log-probability of each spelling's first token, as (clips, steps, spellings)."""
         new, ended = tokens[:, 1:], torch.zeros(len(heard), dtype=torch.bool, device=heard.device)
         openings: list[Tensor] = []
         while not ended.all() and len(openings) < self.most_tokens:
-            output = self.network(encoder_outputs=(heard,), decoder_input_ids=new, past_key_values=cache)
-            logs = self._log_probabilities(output.logits[:, -1])
+            logs = self._log_probabilities(self._next_logits(heard, new, cache))
             firsts = logs[:, [spelling[0] for spelling in self.spellings]]
             openings.append(firsts.masked_fill(ended[:, None], -torch.inf))
             new = logs.argmax(dim=1, keepdim=True)
