@@ -16,7 +16,7 @@ from scipy import signal
 
 import earmark
 from benchmarks.commands import command_seconds
-from benchmarks.real_models import birdnet, birdnet_files, random_ast
+from benchmarks.real_models import WAV2VEC2, birdnet, birdnet_files, random_ast, wav2vec2_as_onnx
 from benchmarks.tables import print_table, seconds
 from earmark.explaining.queries import Queries
 from earmark.methods.method import DEFAULT
@@ -24,7 +24,8 @@ from earmark.reading.clip import Clip
 from earmark.reading.tiling import Tiling
 from training.splits import recordings
 
-WAV2VEC2, WHISPER = "hf:facebook/wav2vec2-base-960h", "hf:openai/whisper-tiny"
+WHISPER = "openai/whisper-tiny"
+QUERIES = {"TFLite, BirdNET": 100, "ONNX, wav2vec2": 32, "PyTorch, wav2vec2": 32, "ONNX, the bundled esc10": 6000}
 
 
 def _chorus(rate: int, start: float = 3) -> np.ndarray:
@@ -66,19 +67,22 @@ def _share_outside(model: earmark.Model, audio: np.ndarray, **options: Any) -> s
     return f"{1 - inside[0] / whole:.1%} of {whole:.1f} s"
 
 
-def queries_a_second(kind: str) -> float:
+def queries_a_second(kind: str, graph: str) -> float:
     model, audio = {
-        "TFLite": lambda: (birdnet(), _chorus(48000)),
-        "ONNX": lambda: (earmark.load_model("esc10"), np.resize(_speech(), 80000)),
-        "PyTorch": lambda: (earmark.load_model(WAV2VEC2, word="little"), _speech()),
+        "TFLite, BirdNET": lambda: (birdnet(), _chorus(48000)),
+        "ONNX, wav2vec2": lambda: (
+            earmark.load_model(graph, sample_rate=16000, outputs="logits", pool="max"),
+            _speech(),
+        ),
+        "PyTorch, wav2vec2": lambda: (earmark.load_model(f"hf:{WAV2VEC2}", word="little"), _speech()),
+        "ONNX, the bundled esc10": lambda: (earmark.load_model("esc10"), np.resize(_speech(), 80000)),
     }[kind]()
-    samples = {"TFLite": 100, "ONNX": 6000, "PyTorch": 32}[kind]
-    work = partial(earmark.explain, model, audio, surrogate="effect", samples=samples)
-    return samples / seconds(work, 3)
+    work = partial(earmark.explain, model, audio, surrogate="effect", samples=QUERIES[kind])
+    return QUERIES[kind] / seconds(work, 3)
 
 
-def _on_cores(kind: str, cores: int) -> float:
-    code = f"from benchmarks.real import queries_a_second; print(queries_a_second({kind!r}))"
+def _on_cores(kind: str, graph: Path, cores: int) -> float:
+    code = f"from benchmarks.real import queries_a_second; print(queries_a_second({kind!r}, {str(graph)!r}))"
     return json.loads(subprocess.check_output(["taskset", "--cpu-list", f"0-{cores - 1}", sys.executable, "-c", code]))
 
 
@@ -122,14 +126,15 @@ def _rows(folder: Path) -> Iterator[tuple[str, str, str]]:
     for name, options in (("BirdNET", {}), ("BirdNET, with frequency", {"over": "time-frequency"})):
         yield f"outside the network: {name}", _share_outside(model, window, **options), "10 %"
     for name, slow, samples in (
-        ("wav2vec2", earmark.load_model(WAV2VEC2, word="little"), None),
-        ("Whisper tiny, 16 queries", earmark.load_model(WHISPER, word="little"), 16),
+        ("wav2vec2", earmark.load_model(f"hf:{WAV2VEC2}", word="little"), None),
+        ("Whisper tiny, 16 queries", earmark.load_model(f"hf:{WHISPER}", word="little"), 16),
         ("AST, 12 queries", random_ast(folder / "ast"), 12),
     ):
         yield f"outside the network: {name}", _share_outside(slow, _speech(), samples=samples), "10 %"
-    for kind in ("TFLite", "ONNX", "PyTorch"):
-        one, two = (_on_cores(kind, cores) for cores in (1, 2))
-        yield f"{kind} on 2 cores against 1", f"{two:,.0f} against {one:,.0f} queries/s, {two / one:.2f}×", "1.8×"
+    exported = wav2vec2_as_onnx(folder)
+    for kind in QUERIES:
+        one, two = (_on_cores(kind, exported, cores) for cores in (1, 2))
+        yield f"2 cores against 1: {kind}", f"{two:,.1f} against {one:,.1f} queries/s, {two / one:.2f}×", "1.8×"
     ours = np.mean([seconds(partial(earmark.explain, model, _chorus(48000, start)), 1) for start in (0, 2, 4, 6)])
     plain = seconds(partial(_plain_calls, np.asarray(window), 300), 1)
     yield (

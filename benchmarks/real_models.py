@@ -1,12 +1,16 @@
 """The real models that benchmarks use, and a task for the drawn boxes of birds."""
 
 import os
+import warnings
 from pathlib import Path
+from typing import Any
 
 import earmark
 from earmark.base.folders import data_folder
 from earmark.tasks.task import Task
 from training.splits import recordings
+
+WAV2VEC2 = "facebook/wav2vec2-base-960h"
 
 
 def birdnet_files() -> tuple[Path, Path]:
@@ -31,6 +35,18 @@ def birds_task(name: str, folder: Path) -> Task:
     text = (data_folder() / "tasks" / f"{name}.toml").read_text("utf-8")
     (folder / f"{name}.toml").write_text(text.replace('source = "birds"\n', "").replace(".wav", ".flac"), "utf-8")
     return earmark.load_task(folder / f"{name}.toml")
+
+
+def wav2vec2_as_onnx(folder: Path) -> Path:
+    """Its real weights, with a score for each letter and frame."""
+    import torch
+    import transformers
+
+    network, path = transformers.AutoModelForCTC.from_pretrained(WAV2VEC2).eval(), folder / "wav2vec2.onnx"
+    with warnings.catch_warnings(action="ignore"):
+        names: dict[str, Any] = {"input_names": ["audio"], "output_names": ["logits"]}
+        torch.onnx.export(network, (torch.zeros(1, 48000),), path, dynamo=False, **names)
+    return path
 
 
 def random_ast(folder: Path) -> earmark.Model:

@@ -56,7 +56,7 @@ def show_bars(rankings: Rankings, ff: str) -> None:
 
 
 def show_destinations_and_costs(rankings: Rankings, ff: str) -> None:
-    shares, metric = destinations(rankings, ff), "auc" if rankings.best("auc") else ff
+    shares, metric = studies.derived(destinations, rankings, ff), "auc" if rankings.best("auc") else ff
     if shares.empty:
         return
     left, right = st.columns(2)
@@ -64,7 +64,7 @@ def show_destinations_and_costs(rankings: Rankings, ff: str) -> None:
         help = "FF counts any fall in the explained class, whichever class gains. This shows which one does."
         st.markdown(f"**What the model says after {metric_name(ff)}'s hiding**", help=help)
         st.plotly_chart(destination_chart(shares), key="destinations")
-        remark(forged_evidence(rankings, ff))
+        remark(studies.derived(forged_evidence, rankings, ff))
     with right:
         with st.container(horizontal=True, vertical_alignment="center"):
             help = "What one clip costs when the method runs alone. Seconds are those of the machine that ran it."
@@ -101,7 +101,8 @@ def show_findings(rankings: Rankings) -> None:
         "Bolaños, Pepino, Meza and Ferrer (2025) used another model and other clips, so these test whether each "
         "finding carries over, not whether they were right. Only their six systems count here."
     )
-    rows = [(found.claim, found.published, found.ours, f"**{found.verdict}**") for found in findings(rankings)]
+    tested = studies.derived(findings, rankings)
+    rows = [(found.claim, found.published, found.ours, f"**{found.verdict}**") for found in tested]
     st.table(
         pd.DataFrame(rows, columns=["Finding", "Published", "This study", "Verdict"], index=range(1, len(rows) + 1))
     )

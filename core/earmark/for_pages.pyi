@@ -64,6 +64,7 @@ from .figures.scene import Scene as Scene
 from .figures.scene import Track as Track
 from .figures.scene import comparison_scene as comparison_scene
 from .figures.scene import listened_scene as listened_scene
+from .figures.scene import spectrogram_ink as spectrogram_ink
 from .figures.scene import views_scene as views_scene
 from .methods.masks import MASKS as MASKS
 from .methods.method import DEFAULT as DEFAULT

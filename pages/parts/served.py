@@ -28,6 +28,9 @@ def catalog() -> Catalog:
 
 
 def model(name: str) -> Model:
+    """Only one that is still to be loaded shows a spinner, so a thread may ask for the others."""
+    if catalog().has_loaded(name):
+        return catalog().model(name)
     return _model(name, repr(catalog().model_version(name)))
 
 

@@ -1,6 +1,8 @@
 """Choosing a stored study."""
 
+from collections.abc import Callable, Hashable
 from pathlib import Path
+from typing import TypeVar
 
 import streamlit as st
 
@@ -18,6 +20,7 @@ from pages.parts import link, memory, served, study_runs
 from pages.parts.text import alert, remark
 
 BYTES_PER_ROW = 400
+T = TypeVar("T")
 
 
 def pick_study() -> Study:
@@ -78,6 +81,12 @@ def load(folder: Path) -> Study:
 def rankings(study: Study, mask: str | None = None) -> Rankings:
     key = ("rankings", _version(study.folder.path), mask)
     return memory.remembered(key, lambda: Rankings(study, mask), lambda _: 2000 * len(study.clips) * len(study.systems))
+
+
+def derived(compute: Callable[..., T], rankings: Rankings, *arguments: Hashable) -> T:
+    """`compute(rankings, *arguments)`, made once."""
+    key = (compute, _version(rankings.study.folder.path), rankings.mask, arguments)
+    return memory.remembered(key, lambda: compute(rankings, *arguments))
 
 
 def _size(study: Study) -> int:

@@ -6,8 +6,10 @@ from functools import cache
 from importlib import import_module
 
 from earmark.for_pages import EarmarkError
+from pages.parts import computing, served
 
 PAUSE_SECONDS = 0.5
+FIRST_TASK, FIRST_FF = "drums", "ff_20"
 
 
 @cache
@@ -20,12 +22,38 @@ def warm_up() -> None:
 
 
 def _prepare() -> None:
-    from earmark.for_pages import bar_chart, bundled_studies, rankings_headline
-    from pages.parts import studies
-
     with contextlib.suppress(EarmarkError):  # the page itself will report it
-        rankings = studies.rankings(studies.load(bundled_studies()["drums"]))
-        rankings_headline(rankings, "ff_20")
-        bar_chart(rankings, "auc")
+        _prepare_the_first_study()
     for name in ("scipy.fft", "scipy.sparse", "pages.parts.audit_evidence"):
         import_module(name)
+
+
+def _prepare_the_first_study() -> None:
+    from earmark.for_pages import (
+        PAPER_BEST,
+        View,
+        bar_chart,
+        bundled_studies,
+        destinations,
+        findings,
+        forged_evidence,
+        pick_clips,
+        presets_for,
+        rankings_headline,
+        spectrogram_ink,
+    )
+    from pages.parts import studies
+
+    study = studies.load(bundled_studies()[FIRST_TASK])
+    rankings = studies.rankings(study)
+    rankings_headline(rankings, FIRST_FF)
+    bar_chart(rankings, "auc")
+    studies.derived(destinations, rankings, FIRST_FF)
+    studies.derived(forged_evidence, rankings, FIRST_FF)
+    studies.derived(findings, rankings)
+    if not served.catalog().has_loaded(FIRST_TASK):
+        return
+    table = study.metrics(PAPER_BEST)
+    for clip in pick_clips(table, presets_for(table)[0], FIRST_FF):
+        recording = served.catalog().recording(View(task=FIRST_TASK, clip=clip))
+        spectrogram_ink(computing.queries_for(recording, FIRST_TASK, study.manifest.plan.seed).clip)

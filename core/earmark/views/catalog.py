@@ -82,6 +82,9 @@ class Catalog:
             self._loaded[version] = self.models[name].load()
         return self._loaded[version]
 
+    def has_loaded(self, name: str) -> bool:
+        return self.model_version(name) in self._loaded
+
     def model_version(self, name: str) -> tuple[object, ...]:
         if name not in self.models:
             raise EarmarkError(f"There is no model {name!r} here, only {listing(self.models)}.")
