@@ -25,7 +25,7 @@ from earmark.reading.tiling import Tiling
 from training.splits import recordings
 
 WHISPER = "openai/whisper-tiny"
-QUERIES = {"TFLite, BirdNET": 100, "ONNX, wav2vec2": 32, "PyTorch, wav2vec2": 32, "ONNX, the bundled esc10": 6000}
+QUERIES = {"TFLite, BirdNET": 200, "ONNX, wav2vec2": 32, "PyTorch, wav2vec2": 32, "ONNX, the bundled esc10": 6000}
 
 
 def _chorus(rate: int, start: float = 3) -> np.ndarray:
@@ -77,8 +77,9 @@ def queries_a_second(kind: str, graph: str) -> float:
         "PyTorch, wav2vec2": lambda: (earmark.load_model(f"hf:{WAV2VEC2}", word="little"), _speech()),
         "ONNX, the bundled esc10": lambda: (earmark.load_model("esc10"), np.resize(_speech(), 80000)),
     }[kind]()
-    work = partial(earmark.explain, model, audio, surrogate="effect", samples=QUERIES[kind])
-    return QUERIES[kind] / seconds(work, 3)
+    work = partial(earmark.explain, model, audio, surrogate="effect")
+    work(samples=4)  # the probe, and each core's first call
+    return QUERIES[kind] / seconds(partial(work, samples=QUERIES[kind]), 1)
 
 
 def _on_cores(kind: str, graph: Path, cores: int) -> float:
@@ -133,7 +134,8 @@ def _rows(folder: Path) -> Iterator[tuple[str, str, str]]:
         yield f"outside the network: {name}", _share_outside(slow, _speech(), samples=samples), "10 %"
     exported = wav2vec2_as_onnx(folder)
     for kind in QUERIES:
-        one, two = (_on_cores(kind, exported, cores) for cores in (1, 2))
+        rounds = [[_on_cores(kind, exported, cores) for cores in (1, 2)] for _ in range(3)]
+        one, two = np.median(rounds, axis=0)
         yield f"2 cores against 1: {kind}", f"{two:,.1f} against {one:,.1f} queries/s, {two / one:.2f}×", "1.8×"
     ours = np.mean([seconds(partial(earmark.explain, model, _chorus(48000, start)), 1) for start in (0, 2, 4, 6)])
     plain = seconds(partial(_plain_calls, np.asarray(window), 300), 1)

@@ -47,7 +47,9 @@ def _prepare_the_first_study() -> None:
     study = studies.load(bundled_studies()[FIRST_TASK])
     rankings = studies.rankings(study)
     rankings_headline(rankings, FIRST_FF)
-    bar_chart(rankings, "auc")
+    for metric in rankings.bars(FIRST_FF):
+        bar_chart(rankings, metric)
+    _ = study.masks, rankings.auc_by_length, rankings.costs
     studies.derived(destinations, rankings, FIRST_FF)
     studies.derived(forged_evidence, rankings, FIRST_FF)
     studies.derived(findings, rankings)

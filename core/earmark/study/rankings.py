@@ -24,6 +24,7 @@ class Rankings:
         }
         self.masks = [mask] if mask else sorted({method.mask for method in study.systems.values()})
         self._comparisons: dict[str, Comparison] = {}
+        self._summaries: dict[str, pd.DataFrame] = {}
         self.means = pd.DataFrame({name: table.mean() for name, table in self.by_system.items()}, dtype=float).T
         self.defined = [metric for metric in self.metrics if self.means[metric].notna().any()]
 
@@ -77,6 +78,11 @@ class Rankings:
 
         A random control's interval holds both the choice of clips and the luck of one random order for each.
         """
+        if metric not in self._summaries:
+            self._summaries[metric] = self._summarised(metric)
+        return self._summaries[metric].copy()
+
+    def _summarised(self, metric: str) -> pd.DataFrame:
         summary = self.comparison(metric).summary.copy()
         controls = {name: place for name, place in self.controls(metric).items() if summary["clips"][name]}
         for name, place in controls.items():
