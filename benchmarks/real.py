@@ -78,7 +78,7 @@ def queries_a_second(kind: str, graph: str) -> float:
         "ONNX, the bundled esc10": lambda: (earmark.load_model("esc10"), np.resize(_speech(), 80000)),
     }[kind]()
     work = partial(earmark.explain, model, audio, surrogate="effect")
-    work(samples=4)  # the probe, and each core's first call
+    work(samples=8)  # the probe, and each core's first call
     return QUERIES[kind] / seconds(partial(work, samples=QUERIES[kind]), 1)
 
 

@@ -1,5 +1,6 @@
 """Retake the screenshots in docs/images. The first needs BirdNET and the real data."""
 
+import re
 import tempfile
 from pathlib import Path
 from typing import Literal
@@ -21,10 +22,18 @@ SHOTS: dict[str, tuple[str, Literal["light", "dark"]]] = {
     "audit": ("audit", "light"),
 }
 
+
+def unlabelled_birds(folder: Path) -> Path:
+    """The recording in the picture has no labels, which a task with labels would warn of."""
+    path = birds_task("birds", folder).path
+    path.write_text(re.sub(r"(?m)^labels = .*$", "", path.read_text("utf-8")), "utf-8")
+    return path
+
+
 if __name__ == "__main__":
     with (
         tempfile.TemporaryDirectory() as home,
-        serving(Path(home), "--task", birds_task("birds", Path(home)).path) as server,
+        serving(Path(home), "--task", unlabelled_birds(Path(home))) as server,
         chromium() as browser,
     ):
         for name, (path, scheme) in SHOTS.items():
