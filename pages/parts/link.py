@@ -39,7 +39,7 @@ def end_run() -> dict[str, str]:
 
 def rerun_from_timer() -> None:
     """A timer's request may have left the browser before the last choice reached its address."""
-    if st.query_params.to_dict() not in st.session_state.addresses:
+    if st.query_params.to_dict() not in st.session_state.get("addresses", ()):
         st.query_params.from_dict(st.session_state.link)
     st.rerun()
 
