@@ -89,10 +89,12 @@ def test_a_study_started_in_the_app_survives_a_closed_tab(visit, tmp_path):
 
 def test_compare_opens_on_clever_hans_and_takes_any_two(app, visit):
     page = visit(app.url("compare?task=drums"))
-    press(page, "Next")  # in the first clip, the beep lies on a tom that the twin uses
-    expect(page.locator(".heading").filter(has_text="beep-002").filter(has_text="AUC")).to_have_count(2)
-    hans, twin = (float(re.search(r"AUC ([\d.]+)", text)[1]) for text in page.locator(".heading").all_inner_texts()[:2])
-    assert hans > 0.95 > twin
+    press(page, "Next")
+    expect(page.locator(".player")).to_contain_text("beep-002")
+    scored = page.locator(".heading").filter(has_text="Share inside")
+    expect(scored).to_have_count(2)
+    hans, twin = (float(re.search(r"Share inside ([\d.]+)", text)[1]) for text in scored.all_inner_texts())
+    assert hans > 0.6 and twin < 0.1
     means = [float(text) for text in metric(page, "AUC against beep").all_inner_texts()]
     assert means[0] > 0.97 and means[1] < 0.65
     press(page, "Any two")
