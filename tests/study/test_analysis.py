@@ -19,7 +19,8 @@ def test_intervals_agree_with_scipy_and_differences_are_paired():
     rng = np.random.default_rng(0)
     base = rng.normal(size=80)
     found = compare(pd.DataFrame({"a": base, "b": base - 0.01, "c": base + rng.permutation(np.linspace(-1, 1, 80))}))
-    oracle = stats.bootstrap([base], np.mean, method="percentile", rng=rng).confidence_interval
+    np.random.seed(0)  # the keyword for scipy's seed differs between versions
+    oracle = stats.bootstrap([base], np.mean, method="percentile").confidence_interval
     assert found.summary.loc["a", ["low", "high"]].tolist() == pytest.approx(list(oracle), abs=0.03)
     assert found.beats("a", "b") and not found.beats("a", "c") and not found.beats("c", "a")
     assert found.summary["first"].tolist() == pytest.approx([0.5, 0, 0.5], abs=0.07)
