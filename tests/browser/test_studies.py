@@ -95,6 +95,8 @@ def test_compare_opens_on_clever_hans_and_takes_any_two(app, visit):
     expect(scored).to_have_count(2)
     hans, twin = (float(re.search(r"Share inside ([\d.]+)", text)[1]) for text in scored.all_inner_texts())
     assert hans > 0.6 and twin < 0.1
+    hans, twin = (float(re.search(r"AUC ([\d.]+)", text)[1]) for text in scored.all_inner_texts())
+    assert hans > 0.95 > twin
     means = [float(text) for text in metric(page, "AUC against beep").all_inner_texts()]
     assert means[0] > 0.97 and means[1] < 0.65
     press(page, "Any two")
