@@ -151,6 +151,7 @@ from .tasks.fetching.download import fetch_source as fetch_source
 from .tasks.fetching.sources import find_source as find_source
 from .tasks.recording import Recording as Recording
 from .tasks.task import Task as Task
+from .views.catalog import FIRST_TASK as FIRST_TASK
 from .views.catalog import Assessed as Assessed
 from .views.catalog import Catalog as Catalog
 from .views.stars import Stars as Stars

@@ -7,6 +7,7 @@ from typing import TypeVar
 import streamlit as st
 
 from earmark.for_pages import (
+    FIRST_TASK,
     EarmarkError,
     Rankings,
     StartedStudy,
@@ -28,7 +29,7 @@ def pick_study() -> Study:
     started = started_studies()
     study_runs.open_what_has_finished(started)
     finished = {study.folder.resolve(): study for study in started if study.state == "finished"}
-    bundled = sorted(bundled_studies().values(), key=lambda folder: folder.name != "drums")
+    bundled = sorted(bundled_studies().values(), key=lambda folder: folder.name != FIRST_TASK)
     folders: dict[str, Path] = {}
     for folder in dict.fromkeys(path.resolve() for path in [*served.named_studies(), *bundled, *finished]):
         folders[folder.name if folder.name not in folders else f"{folder.name} ({len(folders) + 1})"] = folder

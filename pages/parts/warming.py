@@ -5,11 +5,11 @@ import threading
 from functools import cache
 from importlib import import_module
 
-from earmark.for_pages import EarmarkError
+from earmark.for_pages import FIRST_TASK, EarmarkError
 from pages.parts import computing, served
 
 PAUSE_SECONDS = 0.5
-FIRST_TASK, FIRST_FF = "drums", "ff_20"
+FIRST_FF = "ff_20"
 
 
 @cache
