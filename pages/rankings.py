@@ -64,7 +64,7 @@ def show_destinations_and_costs(rankings: Rankings, ff: str) -> None:
         help = "FF counts any fall in the explained class, whichever class gains. This shows which one does."
         st.markdown(f"**What the model says after {metric_name(ff)}'s hiding**", help=help)
         st.plotly_chart(destination_chart(shares), key="destinations")
-        remark(studies.derived(forged_evidence, rankings, ff))
+        remark(forged_evidence(shares))
     with right:
         with st.container(horizontal=True, vertical_alignment="center"):
             help = "What one clip costs when the method runs alone. Seconds are those of the machine that ran it."

@@ -36,7 +36,6 @@ def _prepare_the_first_study() -> None:
         bundled_studies,
         destinations,
         findings,
-        forged_evidence,
         pick_clips,
         presets_for,
         rankings_headline,
@@ -51,7 +50,6 @@ def _prepare_the_first_study() -> None:
         bar_chart(rankings, metric)
     _ = study.masks, rankings.auc_by_length, rankings.costs
     studies.derived(destinations, rankings, FIRST_FF)
-    studies.derived(forged_evidence, rankings, FIRST_FF)
     studies.derived(findings, rankings)
     if not served.catalog().has_loaded(FIRST_TASK):
         return

@@ -4,7 +4,7 @@ import pandas as pd
 
 from earmark.scoring.formatting import format_metric, metric_name
 from earmark.study.bootstrap import FEWEST_CLIPS
-from earmark.study.destinations import HIGHER, destinations
+from earmark.study.destinations import HIGHER
 from earmark.study.rankings import Rankings
 from earmark.study.verdicts import Verdict, verdict
 
@@ -89,9 +89,9 @@ def _reasons_for_no_auc(rankings: Rankings) -> list[str]:
     return [f"In {counted(count, 'clip')}: {reason}" for reason, count in counts.items()]
 
 
-def forged_evidence(rankings: Rankings, ff: str) -> str:
+def forged_evidence(destinations: pd.DataFrame) -> str:
     """Empty unless hiding often raises a count, which no loss of evidence can do."""
-    shares = destinations(rankings, ff).get(HIGHER)
+    shares = destinations.get(HIGHER)
     if shares is None or shares.max() < NOTABLE_SHARE:
         return ""
     return (
