@@ -29,7 +29,7 @@ class UndefinedMetric(EarmarkError):
     Examples
     --------
     >>> try:
-    ...     earmark.auc([1, 2, 3], events=[])
+    ...     earmark.auc([1, 2, 3], events=[], segment=0.1)
     ... except earmark.UndefinedMetric as reason:
     ...     print(reason)
     No event lies in the clip, so AUC is undefined.

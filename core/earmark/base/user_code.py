@@ -16,6 +16,7 @@ from types import ModuleType
 from typing import Any, ClassVar
 
 from earmark.base.errors import EarmarkError, listing
+from earmark.base.places import described
 
 # Hold this around a call that must not see another file's modules even for a moment.
 switching = threading.RLock()
@@ -44,7 +45,7 @@ class UserFile:
                 f"{self.path} exits when imported. Put its script part under `if __name__ == '__main__':`."
             ) from error
         except Exception as error:
-            raise EarmarkError(f"Running {self.path} raised {type(error).__name__}: {error}") from error
+            raise EarmarkError(f"Running {self.path} raised {described(error)}") from error
 
     def find(self, name: str, kinds: str) -> Any:
         """What the file defines under `name`. `kinds` says what that should be, for the message."""
