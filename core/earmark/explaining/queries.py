@@ -62,6 +62,7 @@ class Queries:
             raise EarmarkError(f"The batch size must be at least 1, not {batch_size}.")
         limits.check_whole("seed", seed, 0, limits.SEED)
         self.model, self.clip, self.seed = model, clip, seed
+        self.listener = model.for_clip(clip.audio)  # the model, for this clip's copies
         self.layout = layout_of(clip)
         self.device = model.accelerator  # where the masked copies are made; None for NumPy
         self.batch_size = batch_size or usual_batch_size(clip, on_accelerator=self.device is not None)
@@ -75,7 +76,7 @@ class Queries:
     def unmasked(self) -> Floats:
         """(classes,) log-odds of the whole clip."""
         probe(self.model, self.clip.audio)
-        return self.model(self.clip.audio[None].copy())[0]
+        return self.listener(self.clip.audio[None].copy())[0]
 
     @cached_property
     def classes(self) -> tuple[str, ...]:
@@ -99,7 +100,8 @@ class Queries:
     def nbytes(self) -> int:
         """Roughly the memory held, for caches."""
         maskers = sum(masker.nbytes for masker in list(self._maskers.values()))
-        return self.clip.audio.nbytes + maskers + self.answers.nbytes
+        windows = self.listener.window_scores.nbytes if self.listener.window_scores else 0
+        return self.clip.audio.nbytes + maskers + windows + self.answers.nbytes
 
     def masked_audio(self, mask: str, patterns: Flags, device: Any = None) -> Waveform:
         if (mask, device) not in self._maskers:
@@ -141,7 +143,7 @@ class Queries:
 
     def _ask(self, mask: str, patterns: Flags) -> Floats:
         began = time.perf_counter()
-        scores = self.model(self.masked_audio(mask, patterns, self.device))
+        scores = self.listener(self.masked_audio(mask, patterns, self.device))
         if scores.shape[1] != len(self.unmasked):
             raise EarmarkError(f"The model returned {len(self.unmasked)} columns, and then {scores.shape[1]}.")
         seconds = time.perf_counter() - began

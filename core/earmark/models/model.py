@@ -1,9 +1,11 @@
 """The black box: any function from waveforms to class scores, read as log-odds."""
 
+import contextlib
 import copy
 import sys
 import threading
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -12,11 +14,36 @@ from numpy.lib.stride_tricks import sliding_window_view
 from earmark.base.arrays import Floats, Waveform, as_array
 from earmark.base.errors import EarmarkError, UndefinedMetric, listing, nearest_names
 from earmark.base.names import name_forms, same_name
-from earmark.models.outputs import OUTPUTS, POOLS, adds_up_to_one, chosen_output, score_array, score_table, to_log_odds
+from earmark.base.places import where_raised
+from earmark.models.fixed_sounds import fading_copies, fixed_sounds, usual_samples
+from earmark.models.margins import Margins, strictly_inside
+from earmark.models.outputs import (
+    OUTPUTS,
+    POOLS,
+    adds_up_to_one,
+    check_probabilities,
+    chosen_output,
+    frame_scores,
+    score_array,
+    to_log_odds,
+)
 from earmark.models.torch_module import is_out_of_memory, module_behind, padded, placement, run_module
+from earmark.models.windows import WindowScores
 from earmark.reading.waveform import check_sample_rate
 
 SILENT_SAMPLES = 64  # so many zeros in a row are no chance
+FADING_COPIES, TELLING_VALUES = 16, 3  # to find the smallest step between probabilities
+
+
+@dataclass
+class _Seen:
+    """What a model's calls have shown so far. Its copies share this."""
+
+    all_between_0_and_1: bool = True
+    all_add_up_to_1: bool = True
+    most_rows: int = sys.maxsize  # that fit the memory of its device
+    columns_are_frames: bool | None = None  # of a window's scores, where no class names tell
+    probabilities: Floats | None = None  # the distinct ones that it gives the fixed sounds
 
 
 class Model:
@@ -36,11 +63,12 @@ class Model:
     classes : sequence of str, optional
         The columns' names. By default they are numbered.
     pool : {"mean", "max"}, optional
-        How to make one score from a score for each frame. It is applied to the scores as `fn` returns them.
+        How to make one score from a score for each frame. It is applied to the scores as `fn` returns them. With
+        `max_samples` it also pools over windows that overlap by half, so that the model takes a clip of any length.
     output_name : str or int, optional
         Which entry holds the scores, where `fn` returns a dict or a tuple.
     max_samples : int, optional
-        The most samples that the model hears: its window.
+        The most samples that `fn` hears: its window.
     pad : bool
         Whether to fill shorter clips to `max_samples` with silence.
     batch_size : int, optional
@@ -83,22 +111,46 @@ class Model:
         self.fn, self.sample_rate, self.outputs = fn, int(sample_rate), str(outputs)
         self.classes = None if classes is None else tuple(map(str, classes))
         self.pool, self.output_name = pool, output_name
-        self.max_samples, self.pad, self.batch_size = max_samples, pad, batch_size
+        self.window_samples, self.pad, self.batch_size = max_samples, pad, batch_size
         self.digest = ""  # of the files behind it; set by load_model
         self.probed = False
         self.recent: Any = None  # kept by `explain`, for more classes of one clip
         self.returned_shape: tuple[int, ...] = ()  # of one clip's scores in the last call, before pooling
-        self._all_between_0_and_1 = self._all_add_up_to_1 = True  # of the scores so far
-        self._most_rows = sys.maxsize  # that fit the memory of its device
+        self._seen = _Seen()
+        self._margins: Margins | None = None  # found when a probability first reaches 0 or 1
+        self._clip: Waveform | None = None  # this and the next are set by `for_clip`
+        self.window_scores: WindowScores | None = None
         self._lock = threading.Lock()  # users' models may keep state, and the app serves many tabs
 
     def __call__(self, batch: Waveform) -> Floats:
         """(batch, samples) waveforms -> (batch, classes) log-odds."""
-        return to_log_odds(self.raw_scores(batch), self.outputs)
+        frames = self._frames(batch)
+        self._note(self._pooled(frames))
+        if self.outputs == "probabilities":
+            check_probabilities(frames)
+            if frames.min() <= 0 or frames.max() >= 1:
+                self._margins = self._margins or self._find_margins()
+                frames = self._margins.hold(frames)
+        return to_log_odds(self._pooled(frames), self.outputs)
+
+    @property
+    def pools_windows(self) -> bool:
+        """Whether it scores a clip window by window."""
+        return bool(self.pool and self.window_samples)
+
+    @property
+    def max_samples(self) -> int | None:
+        """The most samples of a clip that it hears; None if it takes any length."""
+        return None if self.pools_windows else self.window_samples
+
+    @property
+    def margins(self) -> Margins:
+        """How far from 0 and 1 it has held the probabilities that reached them."""
+        return self._margins or Margins()
 
     @property
     def window_seconds(self) -> float | None:
-        """The most that it hears at once; None if it takes any length."""
+        """The most of a clip that it hears; None if it takes any length."""
         return self.max_samples / self.sample_rate if self.max_samples else None
 
     @property
@@ -111,12 +163,18 @@ class Model:
     @property
     def picks_one_class(self) -> bool:
         """Whether the classes exclude each other. Probabilities do so if they have added up to 1 for every sound."""
-        return self.outputs == "logits" or (self.outputs == "probabilities" and self._all_add_up_to_1)
+        return self.outputs == "logits" or (self.outputs == "probabilities" and self._seen.all_add_up_to_1)
 
     @property
     def looks_like_probabilities(self) -> bool:
         """Whether it is declared to return something else, and yet no score has left the range from 0 to 1."""
-        return self.outputs != "probabilities" and self._all_between_0_and_1
+        return self.outputs != "probabilities" and self._seen.all_between_0_and_1
+
+    def for_clip(self, audio: Waveform) -> "Model":
+        """A copy for the masked versions of one clip. It asks about no window twice, and is dropped with the clip."""
+        own = copy.copy(self)
+        own.recent, own._margins, own._clip, own.window_scores = None, None, audio, WindowScores()
+        return own
 
     def observed(self, on_batch: Callable[[int], object]) -> "Model":
         """A copy that reports the size of each batch, also when its `fn` is called directly, as for gradients."""
@@ -133,31 +191,85 @@ class Model:
 
     def raw_scores(self, batch: Waveform) -> Floats:
         """What `fn` returns, pooled and checked: finite, and (batch, classes)."""
-        module = module_behind(self.fn)
-        if module is None or not hasattr(batch, "detach"):
+        scores = self._pooled(self._frames(batch))
+        self._note(scores)
+        return scores
+
+    def _note(self, scores: Floats) -> None:
+        seen = self._seen
+        seen.all_between_0_and_1 = bool(seen.all_between_0_and_1 and scores.min() >= 0 and scores.max() <= 1)
+        seen.all_add_up_to_1 = seen.all_add_up_to_1 and adds_up_to_one(scores)
+
+    def _pooled(self, frames: Floats) -> Floats:
+        return POOLS[self.pool](frames, axis=1) if self.pool else frames[:, 0]
+
+    def _frames(self, batch: Any) -> Floats:
+        """(batch, frames, classes), with the frames of all its windows."""
+        if self.pools_windows or module_behind(self.fn) is None or not hasattr(batch, "detach"):
             batch = np.ascontiguousarray(as_array(batch), dtype=np.float32)
         if batch.ndim != 2:
             raise EarmarkError(f"A model takes a batch of shape (batch, samples), not {batch.shape}.")
-        rows = 1 if self.batch_size == 1 else self._most_rows
+        if self.pool and self.window_samples:
+            memory = self.window_scores or WindowScores()
+            return memory.of(batch, self.window_samples, self._frames_heard_at_once, self.batch_size)
+        return self._frames_heard_at_once(batch)
+
+    def _frames_heard_at_once(self, batch: Any) -> Floats:
+        rows = 1 if self.batch_size == 1 else self._seen.most_rows
         if len(batch) > rows:
             firsts = range(0, len(batch), rows)
-            return np.concatenate([self.raw_scores(batch[first : first + rows]) for first in firsts])
-        output = self._run(batch, module)
-        if len(batch) > self._most_rows:
-            return self.raw_scores(batch)
+            return np.concatenate([self._frames_heard_at_once(batch[first : first + rows]) for first in firsts])
+        output = self._run(batch, pad=self.pad)
+        if len(batch) > self._seen.most_rows:
+            return self._frames_heard_at_once(batch)
         returned = score_array(chosen_output(output, self.output_name), len(batch), self.pool)
         self.returned_shape = returned.shape[1:]
-        scores = score_table(returned, self.pool, self.classes)
-        finite = np.isfinite(scores).all(axis=1)
+        may_be_frames = not self.pools_windows or self._columns_are_frames(returned)
+        frames = frame_scores(returned, self.classes, pooled=bool(self.pool), may_be_frames=may_be_frames)
+        finite = np.isfinite(self._pooled(frames)).all(axis=1)
         if not finite.all():
             raise _not_finite(as_array(batch[int(finite.argmin())]))
-        self._all_between_0_and_1 = self._all_between_0_and_1 and scores.min() >= 0 and scores.max() <= 1
-        self._all_add_up_to_1 = self._all_add_up_to_1 and adds_up_to_one(scores)
-        return scores
+        return frames
 
-    def _run(self, batch: Any, module: Any) -> Any:
+    def _columns_are_frames(self, returned: Floats) -> bool:
+        """For one row of scores a window. Without class names, they are frames if their number goes by the length."""
+        if self.classes or returned[0].squeeze().ndim != 1 or returned.ndim == 3:
+            return len(self.classes or ()) == 1 or returned.ndim == 3
+        if self._seen.columns_are_frames is None:
+            sound = fixed_sounds(self.window_samples or 0)[0][None]
+            try:
+                outputs = [self._run(each, pad=False) for each in (sound, sound[:, : sound.shape[1] // 2])]
+            except EarmarkError as error:
+                raise EarmarkError(
+                    f"The model gives a window {returned[0].size} scores, which may be classes or frames. Name its "
+                    "classes with `classes` (--classes): one name, if they are the frames of one class."
+                ) from error
+            whole, half = (as_array(chosen_output(output, self.output_name)).size for output in outputs)
+            self._seen.columns_are_frames = whole != half
+        return self._seen.columns_are_frames
+
+    def _find_margins(self) -> Margins:
+        """From fixed sounds or, where those tell too little, from the clip too. So no earlier call can change them."""
+        if self._seen.probabilities is None:
+            sounds = fixed_sounds(usual_samples(self.sample_rate, self.window_samples))
+            self._seen.probabilities = self._probabilities_for(sounds)
+        values = self._seen.probabilities
+        if len(values) < TELLING_VALUES and self._clip is not None:
+            values = np.union1d(values, self._probabilities_for([self._clip]))
+        return Margins.shown_by(values)
+
+    def _probabilities_for(self, sounds: list[Waveform]) -> Floats:
+        found = [np.zeros(0)]
+        for sound in sounds:
+            for faded in fading_copies(sound, FADING_COPIES // len(sounds)):
+                with contextlib.suppress(EarmarkError):  # it may take only certain lengths
+                    found.append(self._frames(faded[None]).ravel())
+        return strictly_inside(np.concatenate(found))
+
+    def _run(self, batch: Any, *, pad: bool) -> Any:
         """Where the device's memory runs out, this lowers the batch size and returns nothing."""
-        missing = self.max_samples - batch.shape[1] if self.pad and self.max_samples else 0
+        module = module_behind(self.fn)
+        missing = self.window_samples - batch.shape[1] if pad and self.window_samples else 0
         if missing > 0:
             batch = padded(batch, missing)
         try:
@@ -167,11 +279,12 @@ class Model:
             raise
         except Exception as error:
             if is_out_of_memory(error) and len(batch) > 1:
-                self._most_rows = len(batch) // 2
+                self._seen.most_rows = len(batch) // 2
                 return None
             given = "float32 NumPy batch" if module is None else "tensor"
             raise EarmarkError(
-                f"The model raised {type(error).__name__} on a {given} of shape {tuple(batch.shape)}: {error}"
+                f"The model raised {type(error).__name__} on a {given} of shape {tuple(batch.shape)}"
+                f"{where_raised(error)}: {error}"
             ) from error
 
 

@@ -7,12 +7,15 @@ import numpy as np
 
 from earmark.base.arrays import Floats, as_array, log_sum_of_others
 from earmark.base.errors import EarmarkError, Question
+from earmark.models.margins import LEAST_MARGIN
 
 OUTPUTS = ("logits", "log-odds", "probabilities")
 POOLS: dict[str, Callable[..., Floats]] = {"mean": np.mean, "max": np.max}
-EPSILON = 1e-12  # probabilities are held this far from 0 and 1
-CLIPPED_LOG_ODDS = float(np.log1p(-EPSILON) - np.log(EPSILON))
-NO_FRAMES = "The model gives one score for each class, so there are no frames to pool. Leave `pool` out."
+EXTREME_LOG_ODDS = float(np.log1p(-LEAST_MARGIN) - np.log(LEAST_MARGIN))
+NO_FRAMES = (
+    "The model gives one score for each class and has no fixed window, so there are no frames to pool. Leave `pool` "
+    "out."
+)
 SUM_TOLERANCE = 0.01  # bfloat16 keeps between two and three digits
 
 
@@ -59,29 +62,33 @@ def score_array(returned: Any, rows: int, pool: str | None) -> Floats:
     return scores
 
 
-def score_table(returned: Floats, pool: str | None, classes: Sequence[str] | None) -> Floats:
-    """(clips, classes), pooled over frames if there are any."""
-    scores = _pooled(returned, pool, classes)
-    if classes and len(classes) != scores.shape[1]:
-        raise EarmarkError(f"The model has {len(classes)} class names but returns {scores.shape[1]} columns.")
+def frame_scores(returned: Floats, classes: Sequence[str] | None, *, pooled: bool, may_be_frames: bool) -> Floats:
+    """(clips, frames, classes), with one frame if the model has none.
+
+    `may_be_frames` says how a `pooled` model's only axis after the batch is read: as one class's frames, or as classes.
+    """
+    sizes = [size for size in returned.shape[1:] if size > 1]
+    if len(sizes) > 2:
+        raise EarmarkError(f"The model returned the shape {returned.shape}, which is not (batch, frames, classes).")
+    if not pooled and (len(sizes) > 1 or (sizes and classes and len(classes) == 1)):
+        raise frames_question(f"The model returned the shape {returned.shape}")
+    if not pooled or (len(sizes) < 2 and not may_be_frames):
+        scores = returned.reshape(len(returned), 1, -1)
+    else:
+        scores = _by_frame(returned, sizes, classes)
+    if classes and len(classes) != scores.shape[2]:
+        raise EarmarkError(f"The model has {len(classes)} class names but returns {scores.shape[2]} columns.")
     return scores
 
 
-def _pooled(scores: Floats, pool: str | None, classes: Sequence[str] | None) -> Floats:
-    sizes = [size for size in scores.shape[1:] if size > 1]
-    if len(sizes) > 2:
-        raise EarmarkError(f"The model returned the shape {scores.shape}, which is not (batch, frames, classes).")
-    if pool is None:
-        if len(sizes) > 1 or (sizes and classes and len(classes) == 1):
-            raise frames_question(f"The model returned the shape {scores.shape}")
-        return scores.reshape(len(scores), -1)
+def _by_frame(scores: Floats, sizes: list[int], classes: Sequence[str] | None) -> Floats:
     if scores.ndim < 3 and classes and len(classes) > 1:
         raise EarmarkError(NO_FRAMES)
     if scores.ndim != 3:
         scores = scores.reshape(len(scores), *sizes, *[1] * (2 - len(sizes)))
     if classes and scores.shape[1] == len(classes) != scores.shape[2]:
-        scores = scores.transpose(0, 2, 1)  # (batch, classes, frames), as convolutions give it
-    return POOLS[pool](scores, axis=1)
+        return scores.transpose(0, 2, 1)  # (batch, classes, frames), as convolutions give it
+    return scores
 
 
 def frames_question(sign: str) -> Question:
@@ -92,16 +99,18 @@ def adds_up_to_one(scores: Floats) -> bool:
     return bool(scores.shape[1] > 1 and scores.min() >= 0 and np.abs(scores.sum(axis=1) - 1).max() < SUM_TOLERANCE)
 
 
-def to_log_odds(scores: Floats, outputs: str) -> Floats:
-    if outputs == "logits" and scores.shape[1] > 1:
-        return scores - log_sum_of_others(scores)
-    if outputs != "probabilities":
-        return scores
+def check_probabilities(scores: Floats) -> None:
     if scores.min() < -1e-6 or scores.max() > 1 + 1e-6:
         raise EarmarkError(
             f"The model is declared to return probabilities, but returned values from {scores.min():.3g} to "
             f"{scores.max():.3g}. Set `outputs` to 'logits' or 'log-odds'."
         )
-    inside = np.clip(scores, 0, 1)
-    with np.errstate(divide="ignore"):
-        return np.clip(np.log(inside) - np.log1p(-inside), -CLIPPED_LOG_ODDS, CLIPPED_LOG_ODDS)
+
+
+def to_log_odds(scores: Floats, outputs: str) -> Floats:
+    """Probabilities must lie strictly between 0 and 1."""
+    if outputs == "logits" and scores.shape[1] > 1:
+        return scores - log_sum_of_others(scores)
+    if outputs != "probabilities":
+        return scores
+    return np.clip(np.log(scores) - np.log1p(-scores), -EXTREME_LOG_ODDS, EXTREME_LOG_ODDS)

@@ -4,8 +4,9 @@ import numpy as np
 
 from earmark.base.arrays import Floats, Waveform
 from earmark.base.errors import EarmarkError
+from earmark.models.margins import LEAST_MARGIN
 from earmark.models.model import Model
-from earmark.models.outputs import EPSILON, NO_FRAMES, adds_up_to_one, frames_question
+from earmark.models.outputs import NO_FRAMES, adds_up_to_one, frames_question
 
 PROBE_QUERIES = 4  # and one more for a model whose rounding varies with the batch size
 # Reduced-precision GPU kernels vary with the batch size, but hardly between repeats of one call.
@@ -32,7 +33,7 @@ def probe(model: Model, audio: Waveform) -> None:
             "power_to_db does with ref=np.max or top_db, do that for each clip alone, or give it batch_size=1. "
             f"Otherwise: {TRAINING_MODE}"
         )
-    if not model.classes and (model.pool or together.shape[1] > 1):
+    if not model.classes and not model.pools_windows and (model.pool or together.shape[1] > 1):
         _check_frames(model, audio)
     if together.shape[1] > 1:
         _check_not_normalised(model, together)
@@ -48,7 +49,7 @@ def _faint_copy(audio: Waveform) -> Waveform:
 
 def _differ(model: Model, first: Floats, second: Floats, tolerance: float) -> bool:
     if model.outputs == "probabilities":  # a faint clip's are tiny, so compare their ratio
-        first, second = (np.log(np.maximum(scores, EPSILON)) for scores in (first, second))
+        first, second = (np.log(np.maximum(scores, LEAST_MARGIN)) for scores in (first, second))
         return bool((np.abs(first - second) > tolerance * (1 + np.abs(first))).any())
     return bool(np.abs(first - second).max() > 1e-4 + tolerance * np.abs(first).max())
 

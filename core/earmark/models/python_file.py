@@ -8,14 +8,14 @@ from earmark.base.user_code import UserFile, switching
 from earmark.models.model import LikeOriginal, Model
 from earmark.models.opened import OpenedModel
 
-STATED = ("sample_rate", "outputs", "classes", "pool", "output_name", "max_samples", "pad", "batch_size")
+STATED = ("sample_rate", "outputs", "classes", "pool", "output_name", "pad", "batch_size")
 
 
 def open_python(path: Path, name: str) -> OpenedModel:
     file = UserFile(path)
     fn, stated = file.find(name, "function or Model"), {}
     if isinstance(fn, Model):
-        fn, stated = fn.fn, {key: getattr(fn, key) for key in STATED}
+        fn, stated = fn.fn, {key: getattr(fn, key) for key in STATED} | {"max_samples": fn.window_samples}
 
     def with_its_modules(batch: Waveform) -> Any:
         with switching, file.active():

@@ -65,7 +65,7 @@ class ModelSpec:
         return model
 
     def _digest(self, model: Model, files: list[Path]) -> str:
-        digest = hashlib.sha256(repr((model.sample_rate, model.outputs, model.classes, model.max_samples)).encode())
+        digest = hashlib.sha256(repr((model.sample_rate, model.outputs, model.classes, model.window_samples)).encode())
         for choice in (model.pool, self.output_name, None if files else self.name):
             digest.update((choice or "").encode())
         for path in files:
@@ -128,9 +128,11 @@ def load_model(
     classes : sequence of str, or str or Path, optional
         The names of its columns, or a text or CSV file of them. For CLAP, the texts to choose among.
     word : str, optional
-        Turns Whisper or a CTC speech recogniser into a detector of this word.
+        Turns Whisper or a CTC speech recogniser into a detector of this word. The latter also takes several, with
+        commas between, as its classes.
     pool : {"mean", "max"}, optional
-        For a model that scores each frame: how to make one score for the clip.
+        How to make one score for the clip, from those of its frames; or from those of its windows, for a model that
+        hears a fixed length. Such a model then takes a clip of any length.
     output_name : str, optional
         For a model with several outputs: the one that holds the scores.
 

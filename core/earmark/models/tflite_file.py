@@ -14,7 +14,11 @@ from earmark.models.outputs import output_among
 
 def open_tflite(path: Path, output_name: str | None, class_count: int | None) -> OpenedModel:
     graph = _TfliteGraph(path, output_name, class_count)
-    return OpenedModel(graph.run_apart, {"max_samples": graph.samples, "pad": True}, [path])
+    from earmark.models.tflite_metadata import read_metadata  # only now, since it needs the extra too
+
+    rate, classes = read_metadata(path, graph.output_place)
+    stated = {"sample_rate": rate, "classes": classes, "max_samples": graph.samples, "pad": True}
+    return OpenedModel(graph.run_apart, stated, [path])
 
 
 class _TfliteGraph(Graph):
@@ -31,7 +35,8 @@ class _TfliteGraph(Graph):
         fitting = [name for name, entry in outputs.items() if class_count in entry["shape_signature"][-1:]]
         if output_name is None and len(fitting) == 1:
             output_name = fitting[0]
-        self._output = outputs[output_among(list(outputs), output_name, str(path))]
+        output_name = output_among(list(outputs), output_name, str(path))
+        self._output, self.output_place = outputs[output_name], list(outputs).index(output_name)
         self._idle: queue.SimpleQueue[tuple[Any, tuple[int, ...] | None]] = queue.SimpleQueue()
         self._idle.put((first, None))  # each with the shape that it is set up for
 

@@ -99,7 +99,8 @@ def empty_scan(
     channel: int | str | None = None,
 ) -> Scan:
     longest = model.window_seconds or limits.CLIP_SECONDS
-    window = model.window_seconds or WINDOW_SECONDS if window is None else window
+    if window is None:
+        window = model.window_samples / model.sample_rate if model.window_samples else WINDOW_SECONDS
     if not SHORTEST_SECONDS <= window <= longest:
         raise EarmarkError(f"The window must be from {SHORTEST_SECONDS} to {longest:g} s long, not {window:g} s.")
     hop = window / 2 if hop is None else hop

@@ -91,7 +91,7 @@ def _gains(clip: Clip, hidden: list[Event], fades: tuple[Waveform, Waveform]) ->
 
 
 def what_if_probabilities(queries: Queries, mask: str, hidden: tuple[Event, ...]) -> Floats:
-    return sigmoid(queries.model(what_if_audio(queries, mask, list(hidden))[None])[0])
+    return sigmoid(queries.listener(what_if_audio(queries, mask, list(hidden))[None])[0])
 
 
 def what_if_sentence(result: Explanation, altered: Floats) -> str:

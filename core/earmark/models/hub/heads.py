@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 
@@ -24,20 +25,23 @@ class Classifier(nn.Module):
 
 
 class CtcSpotter(Classifier):
-    """The log-odds that the transcript holds a word."""
+    """For each word, the log-odds that the transcript holds it."""
 
-    def __init__(self, features: Features, network: Any, tokenizer: Any, word: str) -> None:
+    def __init__(self, features: Features, network: Any, tokenizer: Any, words: Sequence[str]) -> None:
         super().__init__(features, network)
         vocabulary, boundary = tokenizer.get_vocab(), getattr(tokenizer, "word_delimiter_token", None)
-        forms = [form for form in (word, word.upper(), word.lower()) if set(form) <= vocabulary.keys() - {boundary}]
-        if boundary not in vocabulary or not forms:
-            raise EarmarkError(f"The model cannot spell {word!r}. Give one word, in the letters of its vocabulary.")
-        self.letters = [vocabulary[letter] for letter in forms[0]]
+        self.spellings = []
+        for word in words:
+            forms = [form for form in (word, word.upper(), word.lower()) if set(form) <= vocabulary.keys() - {boundary}]
+            if boundary not in vocabulary or not word or not forms:
+                raise EarmarkError(f"The model cannot spell {word!r}. Give one word, in the letters of its vocabulary.")
+            self.spellings.append([vocabulary[letter] for letter in forms[0]])
         self.blank, self.boundary = tokenizer.pad_token_id, vocabulary[boundary]
 
     def scores(self, features: dict[str, Tensor]) -> Tensor:
         logits = super().scores(features).detach().cpu().double().numpy()
-        return torch.from_numpy(word_log_odds(logits, self.letters, blank=self.blank, boundary=self.boundary))
+        columns = [word_log_odds(logits, each, blank=self.blank, boundary=self.boundary) for each in self.spellings]
+        return torch.from_numpy(np.stack(columns, axis=1))
 
 
 class PromptMatcher(Classifier):

@@ -35,9 +35,13 @@ def open_hugging_face(name: str, word: str | None, classes: tuple[str, ...] | No
     features, network = features_like(extractor), network.float().eval()
     module: Classifier
     stated: dict[str, Any]
-    if word:
-        spotter = WhisperSpotter if config.model_type == "whisper" else CtcSpotter
-        module, stated = spotter(features, network, tokenizer, word), {"outputs": "log-odds", "classes": [word]}
+    if word and config.model_type == "whisper":
+        if "," in word:
+            raise EarmarkError("Whisper spots one word at a time. Only a CTC recogniser takes several.")
+        module, stated = WhisperSpotter(features, network, tokenizer, word), {"outputs": "log-odds", "classes": [word]}
+    elif word:
+        words = [each.strip() for each in word.split(",")]
+        module, stated = CtcSpotter(features, network, tokenizer, words), {"outputs": "log-odds", "classes": words}
     elif config.model_type == "clap":
         module, stated = PromptMatcher(features, network, tokenizer, classes or ()), {"outputs": "logits"}
     else:
