@@ -1,17 +1,21 @@
-"""The seam for explanation methods, and the explainer that samples patterns and fits a surrogate to their scores."""
+"""The seam for explanation methods, the explainer that fits a surrogate to sampled patterns, and that for peers."""
 
 import time
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
-from earmark.base.arrays import Flags
+import numpy as np
+
+from earmark.base.arrays import Flags, Floats, without_rounding_noise
 from earmark.explaining.drafts import with_drafts
 from earmark.explaining.explanation import Explanation
 from earmark.explaining.queries import Queries, Target, Watcher, pattern_keys
 from earmark.methods.evidence import Evidence
 from earmark.methods.method import Method
+from earmark.methods.peers import PEERS
 from earmark.methods.samplings import find_sampling
+from earmark.methods.search.game import Game
 from earmark.methods.surrogates import SURROGATES, fit_surrogate
 
 OnDraft = Callable[[Explanation], None]
@@ -67,3 +71,27 @@ class SurrogateExplainer(BaseExplainer):
         importance = fit_surrogate(self.surrogate, evidence).importance.reshape(queries.clip.shape)
         method = replace(self.method, samples=len(patterns))
         return Explanation.of(queries, method, target, importance, evidence=evidence)
+
+
+class PeerExplainer(BaseExplainer):
+    def __init__(self, method: Method) -> None:
+        self.method = Method.of_peer(str(method.explainer), method.mask, method.samples)
+
+    def run(
+        self, queries: Queries, target: Target, watch: Watcher | None = None, on_draft: OnDraft | None = None
+    ) -> Explanation:
+        clip, budget = queries.clip, self.method.samples_for(queries.clip)
+
+        def report(answered: int, wanted: int) -> None:
+            if watch:
+                watch(min(len(game.patterns) + answered, budget), budget)
+
+        def ask(patterns: Flags) -> Floats:
+            return queries.scores(self.method.mask, patterns, target, report)
+
+        game = Game(ask, clip.row_count, clip.segments, queries.unmasked_score(target), budget)
+        values = PEERS[str(self.method.explainer)].importance(game, queries.seed)
+        report(budget, budget)
+        evidence = Evidence(np.array(game.patterns), np.array(game.scores), game.unmasked, queries.seed)
+        importance = np.zeros(clip.shape) if evidence.is_deaf else without_rounding_noise(values).reshape(clip.shape)
+        return Explanation.of(queries, self.method, target, importance, evidence=evidence)

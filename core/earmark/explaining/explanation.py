@@ -16,7 +16,8 @@ from earmark.explaining.trust import Trust, measure_trust
 from earmark.methods.evidence import Evidence
 from earmark.methods.method import Method
 from earmark.methods.surrogates import SURROGATES, fit_surrogate
-from earmark.models.outputs import CLIPPED_LOG_ODDS, EPSILON
+from earmark.methods.whole_sounds import averaged_over, sounds_of
+from earmark.models.margins import Margins
 from earmark.reading.clip import Clip
 
 FLAT = "The explanation is flat: it gives all segments the same importance, so they cannot be ranked."
@@ -72,6 +73,7 @@ class Explanation:
     own_trust: Callable[[], Trust] | None = field(default=None, repr=False)  # for an explainer with no surrogate
     picks_one_class: bool = field(default=True, repr=False)
     looks_like_probabilities: bool = field(default=False, repr=False)
+    margins: Margins = field(default=Margins(), repr=False)
 
     @classmethod
     def of(cls, queries: Queries, method: Method, target: Target, importance: Floats, **more: Any) -> "Explanation":
@@ -88,6 +90,7 @@ class Explanation:
             rather_than=other,
             picks_one_class=queries.model.picks_one_class,
             looks_like_probabilities=queries.model.looks_like_probabilities,
+            margins=queries.listener.margins,
             **more,
         )
 
@@ -156,7 +159,7 @@ class Explanation:
         """The share of the samples whose probability was exactly 0 or 1."""
         if self.evidence is None:
             return 0.0
-        return float(np.mean(np.abs(self.evidence.scores) == CLIPPED_LOG_ODDS))
+        return float(np.mean(self.margins.reached_by(self.evidence.scores)))
 
     @property
     def notes(self) -> list[str]:
@@ -176,7 +179,8 @@ class Explanation:
                 f"The last {self.clip.unheard_seconds:.2f} s are not explained."
             )
         if self.clipped_share:
-            notes.append(f"{self.clipped_share:.1%} of the probabilities were 0 or 1, and were clipped by {EPSILON:g}.")
+            share = f"{self.clipped_share:.1%}" if self.clipped_share >= 0.001 else "Under 0.1%"
+            notes.append(f"{share} of the probabilities were 0 or 1, and were clipped by {self.margins}.")
         if self.looks_like_probabilities:
             notes.append(
                 "Every score that the model returned lies between 0 and 1. If it ends in a sigmoid, its outputs must "
@@ -184,20 +188,25 @@ class Explanation:
             )
         return notes
 
+    @property
+    def has_trust(self) -> bool:
+        """Whether its method has a band: an explainer has none, and nor has a result over whole sounds."""
+        return not (self.method.explainer or self.method.whole_sounds)
+
     @cached_property
     def trust(self) -> Trust:
         """The 90 % band (``low``, ``high``), ``stability`` and ``held_out_r2``, computed with no model queries.
 
-        Raises UndefinedMetric for an explainer of your own, or where the samples are too few.
+        Raises UndefinedMetric unless it `has_trust`, or where the samples are too few.
         """
         return self.measure_trust()
 
     def measure_trust(self, watch: Watcher | None = None) -> Trust:
         """Compute `trust`, calling `watch` with (steps done, steps in all)."""
+        if self.evidence is None or not self.has_trust:
+            raise UndefinedMetric(f"{self.method.name} gives no samples to refit, so it has no band or stability.")
         if self.own_trust:
             return self.own_trust()
-        if self.evidence is None:
-            raise UndefinedMetric(f"{self.method.name} gives no samples, so it has no band or stability.")
         return measure_trust(str(self.method.surrogate), self.evidence, self.importance, watch)
 
     def ranking(self) -> Integers:
@@ -209,6 +218,20 @@ class Explanation:
             Indices into the flattened importance, the most important first.
         """
         return ranked(self.importance, self.seed)
+
+    def over_whole_sounds(self) -> "Explanation":
+        """Give each segment the mean importance of the sound that it is a part of, with no model queries.
+
+        A sound runs from one onset to the next; a stretch of over 1.25 s without one is taken in pieces of up to 0.5 s.
+        Rows of frequency stay apart. Labels usually cover whole sounds, so compare methods with this step for all of
+        them, or for none.
+
+        Returns
+        -------
+        Explanation
+        """
+        importance = averaged_over(sounds_of(self.clip), self.importance)
+        return replace(self, importance=importance, method=replace(self.method, whole_sounds=True, signed=self.signed))
 
     def refit(self, surrogate: str) -> "Explanation":
         """Fit another surrogate to the same scores, with no model queries.
@@ -222,13 +245,14 @@ class Explanation:
         -------
         Explanation
         """
-        if self.evidence is None:
-            raise EarmarkError(f"{self.method.name} gives no samples, so there is nothing to refit.")
+        if self.evidence is None or self.method.explainer:
+            raise EarmarkError(f"{self.method.name} gives no samples for a surrogate, so there is nothing to refit.")
         if surrogate not in SURROGATES:
             raise EarmarkError(f"Unknown surrogate {surrogate!r}. Choose from {listing(SURROGATES)}.")
         method = replace(self.method, surrogate=surrogate, signed=SURROGATES[surrogate].signed)
         importance = fit_surrogate(surrogate, self.evidence).importance.reshape(self.clip.shape)
-        return replace(self, method=method, importance=importance, own_trust=None)
+        refitted = replace(self, method=method, importance=importance, own_trust=None)
+        return refitted.over_whole_sounds() if method.whole_sounds else refitted
 
     def _repr_png_(self) -> bytes:
         return notebooks.PICTURES["Explanation"](self)

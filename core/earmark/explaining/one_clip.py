@@ -6,7 +6,7 @@ from typing import Any
 from earmark.base.errors import EarmarkError
 from earmark.explaining.explainers import BaseExplainer
 from earmark.explaining.explanation import Explanation
-from earmark.explaining.own_explainer import ExplainerLike, as_explainer
+from earmark.explaining.own_explainer import ExplainerLike, as_explainer, is_peer
 from earmark.explaining.queries import Queries, Watcher
 from earmark.explaining.recent import shared_queries
 from earmark.explaining.searching import built_in_explainer
@@ -65,10 +65,11 @@ def explain(
     low, high : float, optional
         The range that the rows span, in Hz. By default, all that the model's rate holds. Sound outside of it is kept.
     explainer : callable, str or Explainer, optional
-        A method of your own: a function ``(model, audio, target)``, or "FILE.py:NAME". See `Explainer`.
+        A method of your own: a function ``(model, audio, target)``, or "FILE.py:NAME". See `Explainer`. Or
+        "shap-partition" or "plain-occlusion", which hide with the default method's mask unless you name another.
     mask : str, optional
-        What is written over a hidden segment: "soft", "background", "zeros" or "noise". With `explainer`, only FF
-        uses it.
+        What is written over a hidden segment: "soft", "background", "zeros" or "noise". With an explainer of your own,
+        only FF uses it.
     sampling : str, optional
         Which segments each query hides: "onsets", "pooled", or a percentage and window such as "p20w3".
     surrogate : str, optional
@@ -127,6 +128,10 @@ def choose_explainer(
 ) -> BaseExplainer:
     if explainer is None:
         return built_in_explainer(Method.chosen(mask, sampling, surrogate, samples))
+    if is_peer(explainer):
+        if sampling or surrogate:
+            raise EarmarkError(f"The explainer {explainer!r} has no sampling or surrogate. Leave them out.")
+        return built_in_explainer(Method.of_peer(str(explainer), mask, samples))
     if (sampling, surrogate, samples) != (None, None, None):
         raise EarmarkError("An explainer of your own has no sampling, surrogate or number of samples. Leave them out.")
     return as_explainer(explainer).with_mask(mask)

@@ -3,7 +3,7 @@
 import copy
 import re
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import nullcontext
 from dataclasses import replace
 from functools import cached_property
@@ -12,19 +12,23 @@ from typing import Any
 
 from earmark.base.arrays import Waveform
 from earmark.base.code_digest import code_digest
-from earmark.base.errors import EarmarkError
+from earmark.base.errors import EarmarkError, listing
+from earmark.base.places import described, where_defined, where_raised
 from earmark.base.user_code import UserFile, python_target
 from earmark.explaining.explainers import BaseExplainer, Cost, OnDraft
 from earmark.explaining.explanation import Explanation
 from earmark.explaining.queries import Queries, Target, Watcher
-from earmark.methods.method import DEFAULT, ONSET_EFFECT, Method, check_mask
+from earmark.methods.maps import importance_from
+from earmark.methods.method import DEFAULT, ONSET_EFFECT, PEER_METHODS, Method, check_mask
+from earmark.methods.peers import PEERS
 from earmark.models.model import Model
 
 ExplainerFunction = Callable[[Model, Waveform, int], Any]
 USUAL_MASK = "zeros"
 # Names that tables already use for Earmark's methods and controls.
 TAKEN_NAMES = re.compile(
-    rf"{DEFAULT.name}|{ONSET_EFFECT.name}|(Search|RF|LR|SHAP|TREE-SHAP|EFFECT)-(zeros|noise).*|.*\(control\)"
+    "|".join(method.name for method in (DEFAULT, ONSET_EFFECT, *PEER_METHODS))
+    + r"|(Search|RF|LR|SHAP|TREE-SHAP|EFFECT)-(zeros|noise).*|.*\(control\)"
 )
 
 
@@ -38,7 +42,9 @@ class Explainer(BaseExplainer):
     fn : callable
         ``fn(model, audio, target)`` gets a `Model`, a float32 waveform of shape (samples,) at the model's rate, and a
         class index. It returns an array or tensor of values that are evenly spaced over the clip: one for each
-        sample, frame or segment. Higher means more important, and each segment gets the mean of its values.
+        sample, frame or segment. Higher means more important, and each segment gets the mean of its values. Or it
+        returns ``values, hertz``: a map of shape (frequencies, times), and its rows' middles or bounds in Hz. Over
+        time alone, a map is summed.
     name : str, optional
         What pages, figures and tables call it. By default, the function's name.
     signed : bool, optional
@@ -61,6 +67,8 @@ class Explainer(BaseExplainer):
         self.name = " ".join(str(name or "").split())
         own_name = getattr(getattr(fn, "func", fn), "__name__", type(fn).__name__)  # `func`, of a partial
         self.id = self.name or own_name.strip("<>")
+        if is_peer(self.id):
+            raise EarmarkError(f"One of Earmark's explainers is named {self.id!r}. Rename yours.")
         self.spec: str | None = None  # "FILE.py:NAME", if it was loaded so
         self._file: UserFile | None = None
 
@@ -106,19 +114,41 @@ class Explainer(BaseExplainer):
         method = self.method
         if isinstance(target, tuple):
             raise EarmarkError(f"The explainer {method.name!r} explains one class, not one rather than another.")
+        model = queries.model.for_clip(queries.clip.audio).observed(on_batch)
         try:
-            values = self(queries.model.observed(on_batch), queries.clip.audio.copy(), target)
+            values = self(model, queries.clip.audio.copy(), target)
         except EarmarkError as error:
-            raise EarmarkError(f"The explainer {method.name!r} failed: {error}") from error
+            raise EarmarkError(f"The explainer {method.name!r} failed{where_raised(error)}: {error}") from error
         except (Exception, SystemExit) as error:
-            raise EarmarkError(f"The explainer {method.name!r} raised {type(error).__name__}: {error}") from error
-        importance = queries.layout.importance_from(values, f"The result of the explainer {method.name!r}")
+            raise EarmarkError(f"The explainer {method.name!r} raised {described(error)}") from error
+        whose = f"The result of the explainer {method.name!r}{where_defined(self.fn)}"
+        importance = importance_from(values, queries.clip, whose)
         if self.signed is False and importance.min() < 0:
-            raise EarmarkError(f"The explainer {method.name!r} is declared as unsigned, but returned negative values.")
+            raise EarmarkError(f"{whose} has negative values, but is declared as unsigned.")
         return Explanation.of(queries, method, target, importance)
 
 
 ExplainerLike = Explainer | ExplainerFunction | str
+
+
+def is_peer(given: ExplainerLike) -> bool:
+    return isinstance(given, str) and given in PEERS
+
+
+def own_explainers(given: Iterable[ExplainerLike]) -> dict[str, Explainer]:
+    """Those that are no peers, by id. One may be named twice, but two must not share an id or a name."""
+    by_id: dict[str, Explainer] = {}
+    for explainer in (as_explainer(each) for each in given if not is_peer(each)):
+        for other in by_id.values():
+            namesakes = other.id == explainer.id or other.method.name == explainer.method.name
+            if namesakes and other.method.key != explainer.method.key:
+                raise EarmarkError(f"Two explainers are named {explainer.method.name!r}. Rename one.")
+        by_id.setdefault(explainer.id, explainer)
+    return by_id
+
+
+def peers_among(given: Iterable[ExplainerLike]) -> list[Method]:
+    return [Method.of_peer(str(each)) for each in given if is_peer(each)]
 
 
 def as_explainer(given: ExplainerLike) -> Explainer:
@@ -129,7 +159,7 @@ def as_explainer(given: ExplainerLike) -> Explainer:
         return Explainer(given)
     target = python_target(given)
     if not target:
-        raise EarmarkError(f"Name an explainer as FILE.py:NAME, not {given!r}.")
+        raise EarmarkError(f"Name an explainer as FILE.py:NAME, or choose {listing(PEERS)}; not {given!r}.")
     path, name = target
     if not path.is_file():
         raise EarmarkError(f"The explainer's file {path} does not exist.")
@@ -145,16 +175,4 @@ def as_explainer(given: ExplainerLike) -> Explainer:
 
 def anchored_spec(spec: str, folder: Path) -> str:
     """With its file taken from `folder`."""
-    return str(folder / Path(spec).expanduser())
-
-
-def distinct(explainers: list[Explainer]) -> dict[str, Explainer]:
-    """By id. The same one may be named twice, but two different ones must not share an id or a name."""
-    by_id: dict[str, Explainer] = {}
-    for explainer in explainers:
-        for other in by_id.values():
-            namesakes = other.id == explainer.id or other.method.name == explainer.method.name
-            if namesakes and other.method.key != explainer.method.key:
-                raise EarmarkError(f"Two explainers are named {explainer.method.name!r}. Rename one.")
-        by_id.setdefault(explainer.id, explainer)
-    return by_id
+    return spec if is_peer(spec) else str(folder / Path(spec).expanduser())

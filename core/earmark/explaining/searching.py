@@ -9,7 +9,7 @@ import numpy as np
 from earmark.base.arrays import Flags, Floats, correlation, random_stream
 from earmark.base.errors import EarmarkError, UndefinedMetric
 from earmark.explaining.drafts import with_drafts
-from earmark.explaining.explainers import BaseExplainer, OnDraft, SurrogateExplainer
+from earmark.explaining.explainers import BaseExplainer, OnDraft, PeerExplainer, SurrogateExplainer
 from earmark.explaining.explanation import Explanation
 from earmark.explaining.queries import Queries, Target, Watcher
 from earmark.explaining.trust import Trust
@@ -32,6 +32,8 @@ LEAST_DROP_SHARE = 0.25  # of what silence takes from the score
 
 
 def built_in_explainer(method: Method) -> BaseExplainer:
+    if method.explainer:
+        return PeerExplainer(method)
     return SearchExplainer(method) if method.searches else SurrogateExplainer(method)
 
 

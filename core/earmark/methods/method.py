@@ -1,11 +1,12 @@
 """A method: the settings that, with a model, a clip and a seed, fix an explanation. It holds no code."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from earmark.base import limits
 from earmark.base.errors import EarmarkError, listing
 from earmark.methods.masks import MASKS
+from earmark.methods.peers import PEERS
 from earmark.methods.samplings import find_sampling
 from earmark.methods.search.search import usual_budget
 from earmark.methods.surrogates import SURROGATES
@@ -16,7 +17,10 @@ ADAPTIVE, SEARCH = "adaptive", "search"  # the sampling and the surrogate that s
 
 @dataclass(frozen=True)
 class Method:
-    """Either a mask, a sampling and a surrogate; or a user's explainer, with the mask that its FF hides with."""
+    """Either a mask, a sampling and a surrogate; or an explainer, which is one of the PEERS or a user's own.
+
+    A user's explainer hides sound in its own way, so its mask is only the one that its FF hides with.
+    """
 
     mask: str
     sampling: str | None = None
@@ -27,6 +31,7 @@ class Method:
     signed: bool | None = None  # None: wherever it has a negative value
     code: str = ""  # a digest of the user's code in it, if any
     superseded: bool = False  # in a study: the explainer's code has changed since
+    whole_sounds: bool = False  # whether its result was then averaged over whole sounds
 
     @classmethod
     def chosen(
@@ -47,9 +52,17 @@ class Method:
         method.check()
         return method
 
+    @classmethod
+    def of_peer(cls, name: str, mask: str | None = None, samples: int | None = None) -> "Method":
+        method = cls(mask or DEFAULT.mask, samples=samples, explainer=name, signed=True)
+        method.check()
+        return method
+
     def check(self) -> None:
         """Refuse parts that this process does not have. A stored method opens without them."""
         check_mask(self.mask)
+        if self.samples is not None:
+            limits.check_whole("number of samples", self.samples, self._fewest_samples(), limits.SAMPLES)
         if self.explainer:
             return
         if self.searches != (self.sampling == ADAPTIVE):
@@ -59,8 +72,17 @@ class Method:
                 names = listing([SEARCH, *SURROGATES])
                 raise EarmarkError(f"Unknown surrogate {self.surrogate!r}. Choose from {names}.")
             find_sampling(str(self.sampling))
-        if self.samples is not None:
-            limits.check_whole("number of samples", self.samples, 1, limits.SAMPLES)
+
+    def _fewest_samples(self) -> int:
+        fewest = PEERS[self.explainer].fewest_samples if self.explainer in PEERS else 1
+        if fewest is None:
+            raise EarmarkError(f"{self.name} sets its own number of samples. Leave it out.")
+        return fewest
+
+    @property
+    def is_own(self) -> bool:
+        """Whether it is a user's explainer."""
+        return self.explainer is not None and self.explainer not in PEERS
 
     @property
     def id(self) -> str:
@@ -86,6 +108,11 @@ class Method:
     @property
     def name(self) -> str:
         """For people."""
+        if self.whole_sounds:
+            return f"{replace(self, whole_sounds=False).name} over whole sounds"
+        if self.explainer in PEERS:
+            title = PEERS[self.explainer].title
+            return title if self.mask == DEFAULT.mask else f"{title} ({self.mask})"
         if self.superseded:
             return f"{self.title} (earlier code {self.code[:6]})"
         if self.explainer:
@@ -101,13 +128,18 @@ class Method:
 
     def settings(self) -> dict[str, Any]:
         """As the keywords of `explain`."""
-        names = ("mask", "explainer") if self.explainer else ("mask", "sampling", "surrogate", "samples")
+        names = ["mask", "explainer"] if self.explainer else ["mask", "sampling", "surrogate"]
+        if not self.is_own:
+            names.append("samples")
         return {name: getattr(self, name) for name in names}
 
     def samples_for(self, clip: Clip) -> int:
-        if self.sampling is None:
+        if self.is_own:
             return 0
-        usual = usual_budget if self.searches else find_sampling(self.sampling).usual_samples
+        if self.explainer:
+            usual = PEERS[self.explainer].usual_samples
+        else:
+            usual = usual_budget if self.searches else find_sampling(str(self.sampling)).usual_samples
         samples = self.samples or usual(clip)
         if samples * clip.features > limits.PATTERN_CELLS:
             most = limits.PATTERN_CELLS // clip.features
@@ -125,5 +157,6 @@ def check_mask(mask: str) -> None:
 DEFAULT = Method("soft", ADAPTIVE, SEARCH)
 ONSET_EFFECT = Method("zeros", "onsets", "effect")
 PAPER_BEST = Method("noise", "pooled", "rf")
+PEER_METHODS = tuple(map(Method.of_peer, PEERS))
 PAPER_SURROGATES, PAPER_MASKS = ("rf", "lr", "shap"), ("noise", "zeros")
 PAPER_SYSTEMS = tuple(Method(mask, "pooled", surrogate) for surrogate in PAPER_SURROGATES for mask in PAPER_MASKS)

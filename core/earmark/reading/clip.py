@@ -23,7 +23,9 @@ class Listener(Protocol):
     """What a clip must know of a model."""
 
     sample_rate: int
-    max_samples: int | None
+
+    @property
+    def max_samples(self) -> int | None: ...
 
 
 def audio_for(model: Listener, audio: Any, start: float | None = None) -> LoadedAudio:

@@ -7,6 +7,8 @@ from dataclasses import KW_ONLY, dataclass, field
 from earmark.base.errors import EarmarkError
 from earmark.base.names import folded
 
+ANY_LABEL = "*"
+
 
 @dataclass(frozen=True, slots=True)
 class Event:
@@ -122,6 +124,8 @@ def _toggled_stretch(cover: list[Event], span: Event, slack: float) -> list[Even
 
 def labelled(events: Iterable[Event], label: str | tuple[str, ...]) -> list[Event]:
     """The events with that label, or with any of those."""
+    if label == ANY_LABEL:
+        return list(events)
     wanted = {folded(name) for name in ([label] if isinstance(label, str) else label)}
     return [event for event in events if any(folded(name) in wanted for name in (event.label, *event.aliases))]
 

@@ -9,7 +9,7 @@ from earmark.base import limits
 from earmark.base.arrays import Flags, Floats, ceil_share, mean_ranks
 from earmark.base.errors import EarmarkError, UndefinedMetric
 from earmark.explaining.explanation import FLAT, Explanation
-from earmark.methods.layouts import checked_values, segment_means
+from earmark.methods.maps import checked_values, segment_means
 from earmark.reading.clip import SEGMENT_SECONDS, Clip
 from earmark.reading.events import Event, Spans, as_events
 from earmark.scoring import truth
@@ -20,7 +20,7 @@ def auc(
     events: Spans,
     *,
     first_seconds: float | None = None,
-    segment: float = SEGMENT_SECONDS,
+    segment: float | None = None,
     start: float = 0.0,
     duration: float | None = None,
 ) -> float:
@@ -33,13 +33,15 @@ def auc(
     Parameters
     ----------
     result : Explanation, or array of shape (segments,)
-        An explanation, or plain importances with one value for each segment.
+        An explanation, or plain importances. Those do not say when they are, so give `segment` or `duration`.
     events : list of Event, or of (start, end) pairs
         The ground truth, in seconds on the recording's clock.
     first_seconds : float, optional
         Count only the segments that touch this much of each event's start, and leave out the rest of it.
-    segment, start : float
-        For a plain array: the segments' length, and the time at which the first one begins, in seconds.
+    segment : float, optional
+        For a plain array with one value a segment: their length in seconds. With `duration`, by default 0.1.
+    start : float
+        For a plain array: the time at which it begins, in seconds.
     duration : float, optional
         For a plain array with one value a sample or frame: the seconds that its values are evenly spaced over.
 
@@ -57,7 +59,7 @@ def auc(
     --------
     >>> earmark.auc(earmark.explain(model, audio), kicks) > 0.9
     True
-    >>> earmark.auc([0, 1, 9, 8, 2], [(0.2, 0.4)])
+    >>> earmark.auc([0, 1, 9, 8, 2], [(0.2, 0.4)], segment=0.1)
     1.0
     """
     if isinstance(result, Explanation):
@@ -110,7 +112,13 @@ def share_on(values: Floats, clip: Clip, events: list[Event]) -> float:
     return float(np.abs(values[touched]).sum() / np.abs(values).sum())
 
 
-def _edges(count: int, segment: float, start: float, duration: float | None) -> Floats:
+def _edges(count: int, segment: float | None, start: float, duration: float | None) -> Floats:
+    if segment is None and duration is None:
+        raise EarmarkError(
+            f"It is unclear when the array's {count} values are. Give `duration`, the seconds that they are evenly "
+            "spaced over, or `segment`, the seconds that each one covers. An Explanation knows its own times."
+        )
+    segment = SEGMENT_SECONDS if segment is None else segment
     seconds = count * segment if duration is None else duration
     if not (0 < segment < math.inf and 0 < seconds < math.inf and 0 <= start < math.inf):
         raise EarmarkError("`segment` and `duration` must be positive numbers of seconds, and `start` not negative.")

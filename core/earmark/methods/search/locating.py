@@ -13,7 +13,7 @@ import numpy as np
 
 from earmark.base.arrays import Flags, Floats
 from earmark.methods.search.game import Game, path
-from earmark.methods.search.stretches import split
+from earmark.methods.whole_sounds import split
 
 MOST_PIECES, MOST_BANDS = 12, 4
 QUANTILES = (np.arange(200) + 0.5) / 200

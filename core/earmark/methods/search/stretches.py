@@ -9,9 +9,9 @@ from itertools import pairwise
 import numpy as np
 
 from earmark.methods.onsets import onset_strength
+from earmark.methods.whole_sounds import LONGEST_SOUND_SECONDS, ONSET_DECIBELS, split
 from earmark.reading.clip import Clip
 
-ONSET_DECIBELS, LONGEST_SOUND_SECONDS = 8, 1.25
 MOST_STRETCHES, EVEN_STRETCHES = 26, 12
 
 
@@ -30,9 +30,3 @@ def stretches_of(clip: Clip, most: int) -> list[range]:
         if len(found) <= most or not onsets:
             return found
         onsets.pop()
-
-
-def split(span: range, parts: int) -> list[range]:
-    """Into that many nearly equal ranges, or into single segments if it has fewer."""
-    bounds = np.linspace(span.start, span.stop, min(parts, len(span)) + 1).round().astype(int).tolist()
-    return [range(first, last) for first, last in pairwise(bounds)]
