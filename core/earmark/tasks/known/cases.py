@@ -9,6 +9,7 @@ import numpy as np
 from earmark.base.arrays import Floats, Waveform, sigmoid
 from earmark.models.model import Model
 from earmark.reading.events import Event
+from earmark.tasks.known.hard_rules import BEEP_LEVEL, FRAME, HARD_RULES, TONE_CYCLES
 
 RATE, SECONDS, WHOLE_LOG_ODDS = 16000, 6, 4.0
 STRETCH_SECONDS, LEAST_GAP_SECONDS = 0.3, 0.4
@@ -46,7 +47,7 @@ KINDS = {
 @dataclass(frozen=True, eq=False)
 class Case:
     kind: str
-    hearing: str
+    hearing: str  # one of HEARING, or the variant of a hard rule
     audio: Waveform
     events: list[Event]
 
@@ -69,6 +70,8 @@ class Case:
         return np.array([_level(self.audio[span]) for span in self._spans])
 
     def _by_rule(self, batch: Waveform) -> Floats:
+        if self.kind in HARD_RULES:
+            return HARD_RULES[self.kind][self.hearing](batch)
         levels = np.stack([_level(batch[:, span]) for span in self._spans], axis=1)
         return KINDS[self.kind].rule(HEARING[self.hearing](levels / self._usual_levels))
 
@@ -95,6 +98,25 @@ def make_case(kind: str, sound: Waveform, rng: np.random.Generator) -> Case:
     events = [Event(start, round(start + STRETCH_SECONDS, 3), kind) for start in starts]
     audio = audio / max(np.abs(audio).max(), 1)
     return Case(kind, str(rng.choice(list(HEARING))), audio.astype(np.float32), events)
+
+
+def make_hard_case(kind: str, variant: int, sound: Waveform, rng: np.random.Generator) -> Case:
+    """Beeps over a faint copy of `sound`; or a dropout in `sound` and steady noise."""
+    bed, hiss = np.resize(sound, SECONDS * RATE), rng.standard_normal(SECONDS * RATE)
+    bed = bed / _level(bed) + hiss
+    time, spans = np.arange(len(bed)) / RATE, [(start, start + STRETCH_SECONDS) for start in _starts(1, rng)]
+    if kind == "twenty pieces":
+        starts = 0.3 * np.arange(20) + 0.1 * rng.integers(2, size=20)
+        spans = [(start, start + 0.1) for start in starts]
+    events = [Event(round(start, 3), round(end, 3), kind) for start, end in spans]
+    inside = np.any([(event.start <= time) & (time < event.end) for event in events], axis=0)
+    if kind == "dropout":
+        audio = 0.05 * bed * np.where(inside, 0.002, 1)
+    else:
+        audio = 0.002 * bed + BEEP_LEVEL * inside * np.sin(2 * np.pi * TONE_CYCLES / FRAME * RATE * time)
+    hearings = list(HARD_RULES[kind])
+    audio = audio.clip(-1, 1).astype(np.float32)
+    return Case(kind, hearings[variant % len(hearings)], audio, [] if kind == "no evidence" else events)
 
 
 def _starts(count: int, rng: np.random.Generator) -> list[float]:

@@ -13,7 +13,8 @@ from earmark.models.model import Model
 from earmark.reading.audio import load_audio
 from earmark.reading.encoding import encode_flac
 from earmark.reading.events import Event
-from earmark.tasks.known.cases import KINDS, RATE, SECONDS, Case, make_case
+from earmark.tasks.known.cases import KINDS, RATE, SECONDS, Case, make_case, make_hard_case
+from earmark.tasks.known.hard_rules import HARD_RULES
 from earmark.tasks.known.sounds import SOUNDS
 
 
@@ -22,10 +23,13 @@ def write_cases(folder: Path, seed: int) -> None:
     table, described = io.StringIO(), {}
     writer = csv.writer(table, lineterminator="\n")
     writer.writerow(["clip", "start", "end", "label"])
-    for kind in KINDS:
-        for sound, synthesize in SOUNDS.items():
+    for kind in (*KINDS, *HARD_RULES):
+        for variant, (sound, synthesize) in enumerate(SOUNDS.items()):
             rng, name = random_stream(seed, "known", kind, sound), f"{kind} in {sound}".replace(" ", "-")
-            case = make_case(kind, synthesize(rng), rng)
+            if kind in KINDS:
+                case = make_case(kind, synthesize(rng), rng)
+            else:
+                case = make_hard_case(kind, variant, synthesize(rng), rng)
             write_atomically(folder / f"{name}.flac", encode_flac(case.audio, RATE))
             spans = [(event.start, event.end) for event in case.events]
             writer.writerows([f"{name}.flac", *span, name] for span in spans or [(0, SECONDS)])

@@ -34,6 +34,7 @@ def known_scores(case: Case, result: Explanation) -> dict[str, float]:
 def _moves(case: Case) -> Floats:
     """How far the score falls without each stretch. A silence is hidden by filling it."""
     copies = np.tile(case.audio, (len(case.events), 1))
+    filler = case.audio.std() if case.kind in ("silence", "dropout") else 0
     for copy, event in zip(copies, case.events, strict=True):
-        copy[round(event.start * RATE) : round(event.end * RATE)] = case.audio.std() if case.kind == "silence" else 0
+        copy[round(event.start * RATE) : round(event.end * RATE)] = filler
     return case.log_odds(case.audio[None])[0] - case.log_odds(copies)
