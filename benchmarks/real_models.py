@@ -1,23 +1,15 @@
 """The real models that benchmarks use, and a task for the drawn boxes of birds."""
 
-import os
 import warnings
 from pathlib import Path
 from typing import Any
 
 import earmark
+from benchmarks.fetched import birdnet_files, lay_out_birds
 from earmark.base.folders import data_folder
 from earmark.tasks.task import Task
-from training.splits import recordings
 
 WAV2VEC2 = "facebook/wav2vec2-base-960h"
-
-
-def birdnet_files() -> tuple[Path, Path]:
-    if "EARMARK_BIRDNET" not in os.environ:
-        raise SystemExit("Set EARMARK_BIRDNET to the folder with BirdNET 2.4's FP32 model and its labels.")
-    stem = Path(os.environ["EARMARK_BIRDNET"], "BirdNET_GLOBAL_6K_V2.4").resolve()
-    return Path(f"{stem}_Model_FP32.tflite"), Path(f"{stem}_Labels.txt")
 
 
 def birdnet() -> earmark.Model:
@@ -27,12 +19,10 @@ def birdnet() -> earmark.Model:
 
 def birds_task(name: str, folder: Path) -> Task:
     """The bundled task `birds` or `bird-calls`, on the files that benchmarks have."""
-    graph, names = birdnet_files()
-    for link, file in {"birdnet.tflite": graph, "birdnet-classes.txt": names}.items():
-        (folder / link).symlink_to(file)
-    for file in (recordings() / "birds").iterdir():
-        (folder / file.name).symlink_to(file.resolve())
-    text = (data_folder() / "tasks" / f"{name}.toml").read_text("utf-8")
+    lay_out_birds(folder)
+    tasks = data_folder() / "tasks"
+    (folder / "excerpts").symlink_to(tasks / "excerpts")
+    text = (tasks / f"{name}.toml").read_text("utf-8")
     (folder / f"{name}.toml").write_text(text.replace('source = "birds"\n', "").replace(".wav", ".flac"), "utf-8")
     return earmark.load_task(folder / f"{name}.toml")
 

@@ -55,18 +55,20 @@ class LabelSet:
 
     @cached_property
     def unmatched(self) -> list[str]:
-        if not self._files:
-            return []
-        used = {name for names in self._matches.values() for name in names}
+        """Sentences on the clips without labels, and then `unused`."""
         clips = [name for name, path in self._recordings.items() if str(path) not in self._matches]
+        if not (self._files and clips):
+            return self.unused
+        return [f"{len(clips)} clip(s) have no labels: {listing(clips)}.", *self.unused]
+
+    @cached_property
+    def unused(self) -> list[str]:
+        """A sentence on the labels without clips, if there are any."""
+        used = {name for names in self._matches.values() for name in names}
         names = [name for name in self._table if name not in used]
         if not self._table:
             names = [Path(name).name for name in self._sidecars if name not in used]
-        sentences = []
-        for left, what in ((clips, "clip(s) have no labels"), (names, "name(s) in the labels match no clip")):
-            if left:
-                sentences.append(f"{len(left)} {what}: {listing(left)}.")
-        return sentences
+        return [f"{len(names)} name(s) in the labels match no clip: {listing(names)}."] if names else []
 
     @cached_property
     def _table(self) -> Labels:

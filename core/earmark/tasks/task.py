@@ -10,11 +10,13 @@ from pathlib import Path
 from earmark.base.arrays import random_stream
 from earmark.base.errors import EarmarkError, listing
 from earmark.base.folders import data_folder
-from earmark.base.names import folded, printable
+from earmark.base.names import folded, name_forms, printable
+from earmark.base.user_code import python_target
 from earmark.explaining.own_explainer import anchored_spec
 from earmark.reading.audio import recording_seconds
 from earmark.reading.events import Event, labelled
 from earmark.reading.finding import find_files, named_files
+from earmark.reading.labels import LabelOptions
 from earmark.reading.labels.files import SUFFIXES
 from earmark.reading.track import READERS
 from earmark.tasks.fetching.sources import NotFetched, source_folder
@@ -60,20 +62,22 @@ class Task:
         try:
             base = path.parent if self.file.source is None else source_folder(self.file.source)
             self.file.tiling()  # so that a mistake is reported now
-            self.model = self.file.model_spec.anchored(base)
+            self.model = self.file.model_spec.anchored(path.parent if python_target(self.file.model) else base)
             self.explainers = [anchored_spec(spec, path.parent) for spec in self.file.explainers]
             places = [self.file.clips] if isinstance(self.file.clips, str) else self.file.clips
             self._paths = named_files(
                 sorted({file for place in places for file in find_files(base, place, tuple(READERS))})
             )
             label_files = find_files(base, self.file.labels, SUFFIXES) if self.file.labels else []
+            excerpt_files = find_files(path.parent, self.file.excerpts, SUFFIXES) if self.file.excerpts else []
         except NotFetched:
             raise
         except (EarmarkError, OSError, ValueError, RuntimeError) as error:
             raise EarmarkError(f"{path}: {str(error).rstrip('.')}.") from error
-        self._label_files = label_files
+        self._label_files = [*label_files, *excerpt_files]
+        self._excerpts = LabelSet(excerpt_files, self._paths, LabelOptions())
         self._labels = LabelSet(label_files, self._paths, self.file.label_options)
-        self._read_once = [path, *label_files] if len(label_files) == 1 else [path]
+        self._read_once = [path, *excerpt_files, *(label_files if len(label_files) == 1 else [])]
         self._version = _version(self._read_once)
 
     @property
@@ -92,10 +96,17 @@ class Task:
 
     @cached_property
     def clips(self) -> list[str]:
-        """The recordings' names. This also checks the labels, where a mistake would spoil every clip."""
+        """The names of what a study takes. This also checks the labels, where a mistake would spoil every clip."""
         self._labels.check(str(self.path))
-        if self.file.each_event:
-            return list(self._examples)
+        return list(self._examples) or self._whole_recordings
+
+    @cached_property
+    def names(self) -> list[str]:
+        """All that can be explained: the clips and, before any `excerpts`, the recordings that those are of."""
+        return [*self._whole_recordings, *self.clips] if self.file.excerpts else self.clips
+
+    @cached_property
+    def _whole_recordings(self) -> list[str]:
         if not self.file.only_labelled:
             return list(self._paths)
         names = [name for name in self._paths if self._marked(self._labels.events(name))]
@@ -105,15 +116,18 @@ class Task:
 
     @cached_property
     def _examples(self) -> dict[str, tuple[str, Event]]:
-        """For `each_event`: the recording and the event, by the example's name."""
+        """For `each_event` and `excerpts`: the recording and the event, by the example's name."""
+        if not (self.file.each_event or self.file.excerpts):
+            return {}
         examples = {}
         for name in self._paths:
-            for event in self._marked(self._labels.events(name)):
+            events = self._excerpts.events(name) if self.file.excerpts else self._marked(self._labels.events(name))
+            for event in events or []:
                 title = f"{name} at {event.start:.2f} s, {event.label}"
                 copies = (f"{title} ({number})" for number in itertools.count(2))
                 examples[next(each for each in itertools.chain([title], copies) if each not in examples)] = name, event
         if not examples:
-            raise EarmarkError(f"{self.path}: no clip has an event.")
+            raise EarmarkError(f"{self.path}: no clip has an {'excerpt' if self.file.excerpts else 'event'}.")
         return examples
 
     @cached_property
@@ -123,17 +137,21 @@ class Task:
     @property
     def unmatched(self) -> list[str]:
         """Sentences on the clips without labels, and the labels without clips."""
-        return self._labels.unmatched
+        return self._labels.unmatched + self._excerpts.unused
 
     def recording(self, name: str, over: str | None = None) -> Recording:
-        known = self._examples if self.file.each_event else self._paths
-        if name not in known:
+        if name not in self._examples and (self.file.each_event or name not in self._paths):
+            known = self._examples or self._paths
             raise EarmarkError(f"The task {self.name!r} has no clip {name!r}. It has {listing(known)}.")
-        of_file, event = self._examples[name] if self.file.each_event else (name, None)
+        of_file, event = self._examples.get(name, (name, None))
         path, file = self._paths[of_file], self.file
         seconds = recording_seconds(path)
         events = self._with_classes(self._labels.events(of_file, seconds))
-        if event:
+        label: str | tuple[str, ...] | None = event.label if event else file.label
+        end: float | None
+        if event and file.excerpts:
+            start, end, label = event.start, event.end, name_forms(event.label)
+        elif event:
             length = file.excerpt_seconds or self._window_seconds or event.end - event.start + 2 * CONTEXT_SECONDS
             start, end = _excerpt(name, seconds, length, [event])
         else:
@@ -142,7 +160,7 @@ class Task:
             name,
             path,
             events,
-            event.label if event else file.label,
+            label,
             stated_class=file.target,
             class_from=None if event or file.target_from == "folder" else file.target_from,
             label_classes=tuple(file.label_classes.items()),

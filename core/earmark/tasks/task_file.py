@@ -47,6 +47,7 @@ class TaskFile(BaseModel):
     target_from: Literal["count", "folder", "label"] | None = None
     label_classes: dict[str, str] = {}
     each_event: bool = False
+    excerpts: str | None = None
     only_labelled: bool = False
     auc_of_size: bool = False
     excerpt_seconds: float | None = Field(None, gt=0, le=limits.CLIP_SECONDS)
@@ -88,4 +89,6 @@ def read_task_file(path: Path) -> TaskFile:
         raise EarmarkError(f"{path}: `target_from`, `each_event` and `only_labelled` need `labels`.")
     if file.each_event and (file.target is not None or file.target_from not in (None, "label")):
         raise EarmarkError(f"{path}: with `each_event`, each event's label is its class. Leave the target out.")
+    if file.each_event and file.excerpts:
+        raise EarmarkError(f"{path}: give `each_event` or `excerpts`, not both.")
     return file

@@ -24,21 +24,37 @@ def fetch_source(source: Source, progress: Callable[[int, int], None]) -> None:
     try:
         source.folder.parent.mkdir(parents=True, exist_ok=True)
         with FileLock(source.folder.with_name(f".{source.name}.lock"), blocking=False):
-            if source.folder.is_dir():
+            if source.is_complete:
                 return
             try:
                 shutil.rmtree(unfinished, ignore_errors=True)  # of a process that was killed
+                if source.folder.is_dir():  # its files need no second download, if their checksums are right
+                    shutil.copytree(source.folder, unfinished)
                 _download_all(source.files(), unfinished, progress)
                 if source.name in PREPARATIONS:
                     PREPARATIONS[source.name](source, unfinished)
+                if source.ingredients:
+                    shutil.rmtree(unfinished / source.ingredients)
                 (unfinished / "CREDIT").write_text("\n".join([source.about, *source.credit, ""]), "utf-8")
-                unfinished.rename(source.folder)
+                _put_in_place(unfinished, source.folder)
             finally:
                 shutil.rmtree(unfinished, ignore_errors=True)
     except Timeout as error:
         raise EarmarkError(f"{source.name} is being fetched already. Wait for that to end.") from error
     except OSError as error:
         raise EarmarkError(f"Cannot write to {source.folder.parent}: {error.strerror}. Nothing was kept.") from error
+
+
+def _put_in_place(unfinished: Path, folder: Path) -> None:
+    """A folder that is there already only gains files, since the user may have edited those that it has."""
+    if not folder.is_dir():
+        unfinished.rename(folder)
+        return
+    for file in filter(Path.is_file, sorted(unfinished.rglob("*"))):
+        place = folder / file.relative_to(unfinished)
+        if file.name == "CREDIT" or not place.exists():
+            place.parent.mkdir(parents=True, exist_ok=True)
+            file.replace(place)
 
 
 def _download_all(files: list[PublicFile], folder: Path, progress: Callable[[int, int], None]) -> None:

@@ -1,6 +1,5 @@
 """What some sources need after their download, to be a task's clips and labels."""
 
-import shutil
 from pathlib import Path
 
 import numpy as np
@@ -11,6 +10,7 @@ from earmark.tasks.drums.clips import load_kit
 from earmark.tasks.drums.folders import counting_clips, write_clips
 from earmark.tasks.drums.synthesizer import SAMPLE_RATE
 from earmark.tasks.fetching.sources import Source
+from earmark.tasks.scenes import write_scenes
 
 DRUM_CLIPS, HIT_PEAK = 50, 0.9
 
@@ -31,7 +31,10 @@ def _make_the_drum_clips(source: Source, folder: Path) -> None:
         hit = np.asarray(load_audio(path, sample_rate=SAMPLE_RATE, end=2))[int(row["onset"]) :][:SAMPLE_RATE]
         path.write_bytes(encode_flac(HIT_PEAK * hit / np.abs(hit).max(), SAMPLE_RATE))
     write_clips(folder, "drums", counting_clips(DRUM_CLIPS, 0, [load_kit(folder / "hits")]))
-    shutil.rmtree(folder / "hits")
 
 
-PREPARATIONS = {"birds": _cut_the_birds_table, "real-drums": _make_the_drum_clips}
+def _mix_the_scenes(source: Source, folder: Path) -> None:
+    write_scenes(folder / "esc10", folder)
+
+
+PREPARATIONS = {"birds": _cut_the_birds_table, "real-drums": _make_the_drum_clips, "sounds": _mix_the_scenes}

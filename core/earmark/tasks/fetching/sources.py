@@ -37,13 +37,17 @@ class Source:
     repositories: dict[str, str]  # OWNER/REPOSITORY/COMMIT, by a short name
     local: str | None = None  # its place in the folder that EARMARK_REAL_DATA names, if it has one
     needs: str = ""  # anything else that its tasks need
+    listed_in: str | None = None  # another source, if the two have the same files
+    ingredients: str | None = None  # a subfolder from which the clips are made, and which is then deleted
 
     @property
     def folder(self) -> Path:
         return user_folder() / "recordings" / self.name
 
     def rows(self) -> list[dict[str, str]]:
-        with (data_folder() / "sources" / f"{self.name}.csv").open(newline="", encoding="utf-8") as table:
+        with (data_folder() / "sources" / f"{self.listed_in or self.name}.csv").open(
+            newline="", encoding="utf-8"
+        ) as table:
             return list(csv.DictReader(table))
 
     def files(self) -> list[PublicFile]:
@@ -51,6 +55,12 @@ class Source:
             PublicFile(row["name"], f"{self.repositories[row['from']]}/{row['path']}", int(row["size"]), row["sha256"])
             for row in self.rows()
         ]
+
+    @property
+    def is_complete(self) -> bool:
+        """False also where an earlier version fetched fewer files than are listed now."""
+        kept = [file for file in self.files() if file.name.partition("/")[0] != self.ingredients]
+        return self.folder.is_dir() and all((self.folder / file.name).exists() for file in kept)
 
     def notice(self) -> list[str]:
         """What a user must be told before the download."""
