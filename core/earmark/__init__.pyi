@@ -11,6 +11,7 @@ from .export.audits import export_audit as export_audit
 from .export.detections import export_detections as export_detections
 from .export.overlays import export_overlay as export_overlay
 from .export.starred import export_stars as export_stars
+from .export.studies import export_difference as export_difference
 from .export.studies import export_grid as export_grid
 from .export.studies import export_rankings as export_rankings
 from .models.model import Model as Model
@@ -25,6 +26,7 @@ from .scoring.deletion import faithfulness as faithfulness
 from .scoring.deletion import insertion_curve as insertion_curve
 from .scoring.localisation import auc as auc
 from .scoring.localisation import share_inside as share_inside
+from .study.rankings import paired_difference as paired_difference
 from .study.runner import run_study as run_study
 from .study.stored import load_study as load_study
 from .tasks.task import load_task as load_task

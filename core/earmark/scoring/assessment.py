@@ -41,7 +41,10 @@ class Assessment:
 
     def controls(self, queries: Queries, watch: Watcher | None = None) -> dict[str, Control]:
         """The same metrics for loudness and for random orders. This asks about 50 queries."""
-        return score_controls(queries, self.result.explained, self.result.method.mask, self.truth, self.hidden, watch)
+        target, method = self.result.explained, self.result.method
+        return score_controls(
+            queries, target, method.mask, self.truth, self.hidden, watch, whole_sounds=method.whole_sounds
+        )
 
 
 def assess(

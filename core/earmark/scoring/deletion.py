@@ -13,6 +13,7 @@ from earmark.base.errors import EarmarkError, UndefinedMetric
 from earmark.explaining.explanation import FLAT, Explanation, ranked
 from earmark.explaining.own_explainer import USUAL_MASK
 from earmark.explaining.queries import Queries, Target, Watcher
+from earmark.methods.maps import importance_from
 from earmark.methods.method import check_mask
 from earmark.models.model import Model, check_model
 from earmark.reading.clip import Clip, audio_for
@@ -202,7 +203,7 @@ def _deletion(model: Model, audio: Any, result: Any, mask: str | None, target: i
     queries = Queries(model, Clip.heard_by(model, audio))
     if queries.clip.unheard_seconds:
         raise EarmarkError(f"The model hears only {queries.clip.seconds:g} s. Pass that much of the audio and values.")
-    importance = queries.layout.importance_from(result, "The importance")
+    importance = importance_from(result, queries.clip, "The importance")
     if np.ptp(importance) == 0:
         raise UndefinedMetric(FLAT)
     check_mask(mask or USUAL_MASK)

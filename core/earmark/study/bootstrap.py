@@ -18,6 +18,7 @@ class Comparison:
 
     summary: pd.DataFrame  # for each column: mean, low, high (95 %), clips, first (share of resamples won)
     resampled: pd.DataFrame  # (RESAMPLES, columns) means
+    sign: int = 1  # -1 where lower is better
 
     def difference(self, first: str, second: str) -> tuple[float, float, float]:
         """The difference of the means, with its paired 95 % interval."""
@@ -27,17 +28,19 @@ class Comparison:
         return self.summary["mean"][first] - self.summary["mean"][second], low, high
 
     def beats(self, first: str, second: str) -> bool:
-        """Whether the first is higher beyond noise. With too few clips it never is."""
+        """Whether the first is better beyond noise. With too few clips it never is."""
+        if self.sign < 0:
+            first, second = second, first
         return bool(self.difference(first, second)[1] > 1e-12)
 
 
-def compare(scores: pd.DataFrame, rivals: list[str] | None = None) -> Comparison:
+def compare(scores: pd.DataFrame, rivals: list[str] | None = None, sign: int = 1) -> Comparison:
     """`scores` is clips × columns. Only the `rivals`, by default all columns, compete to come first."""
     values, draws = scores.to_numpy(float), _draw_counts(len(scores))
     with np.errstate(invalid="ignore"):
         resampled = pd.DataFrame(draws @ np.nan_to_num(values) / (draws @ ~np.isnan(values)), columns=scores.columns)
     resampled.loc[:, scores.count() < FEWEST_CLIPS] = np.nan
-    competing = resampled[rivals or list(scores)]
+    competing = sign * resampled[rivals or list(scores)]
     wins = competing.eq(competing.max(axis=1), axis=0)
     summary = pd.DataFrame(
         {
@@ -49,7 +52,7 @@ def compare(scores: pd.DataFrame, rivals: list[str] | None = None) -> Comparison
         },
         index=scores.columns,
     )
-    return Comparison(summary, resampled)
+    return Comparison(summary, resampled, sign)
 
 
 def correlation_interval(correlation: float, count: int) -> tuple[float, float]:

@@ -15,6 +15,7 @@ from earmark.models.model import Model
 from earmark.reading.clip import Clip
 from earmark.scoring.controls import RANDOM_ORDERS
 from earmark.scoring.metrics import CURVE_PERCENTS, FF_METRICS
+from earmark.study.plan import Plan
 from earmark.tasks.recording import Recording
 
 CLIPS_TRIED = 3
@@ -39,14 +40,21 @@ def sentence_for(queries: int, seconds_each: float) -> str:
 
 
 def queries_for(methods: Sequence[Method], clip: Clip) -> int:
+    """A ranked method runs again for its steadiness, and is scored both as it is and over whole sounds."""
+    systems, masks = Plan(methods=tuple(methods)).systems, {method.mask for method in methods}
+    curves = (len(methods) + len(systems)) * min(clip.features, len(CURVE_PERCENTS))
+    controls = 2 * (1 + RANDOM_ORDERS) * len(FF_METRICS)
+    return _to_explain(methods, clip) + _to_explain(systems, clip) + len(masks) * (curves + controls)
+
+
+def _to_explain(methods: Sequence[Method], clip: Clip) -> int:
     """Surrogates share their samples, and the pooled sampling takes its own from the nine settings."""
-    drawn = {(method.mask, method.sampling): method.samples_for(clip) for method in methods if not method.searches}
-    masks, total = {method.mask for method in methods}, sum(drawn.values())
-    for mask in masks:
+    fixed = [method for method in methods if not method.searches]
+    drawn = {(method.mask, method.sampling or method.id): method.samples_for(clip) for method in fixed}
+    total = sum(drawn.values())
+    for mask in {method.mask for method in methods}:
         total -= drawn.get((mask, "pooled"), 0) * sum((mask, cell) in drawn for cell in CELL_NAMES) // len(CELL_NAMES)
-    total += sum(method.searches for method in methods) * TYPICAL_QUERIES * len(clip.shape)
-    scoring = len(methods) * min(clip.features, len(CURVE_PERCENTS)) + (1 + RANDOM_ORDERS) * len(FF_METRICS)
-    return total + len(masks) * scoring
+    return total + (len(methods) - len(fixed)) * TYPICAL_QUERIES * len(clip.shape)
 
 
 def seconds_for_a_query(model: Model, clip: Clip) -> float:

@@ -39,7 +39,7 @@ class Finding:
 
 
 def findings(rankings: Rankings) -> list[Finding]:
-    means = rankings.means.reindex(SIX)
+    means = rankings.means.reindex(SIX)[list(METRICS)]
 
     def tested(claim: str, paper: str, test: Callable[[Rankings], Outcome], *, needs_six: bool = True) -> Finding:
         if needs_six and means.isna().any(axis=None):

@@ -44,6 +44,7 @@ class RunSettings:
         {}
     )  # packed: the masks, samplings and surrogates that were added at run time
     controls_at_every_percent: bool = False
+    systems: frozenset[str] = frozenset()  # the keys of the methods that are ranked, and so scored in full
 
 
 @dataclass(frozen=True)
@@ -96,7 +97,10 @@ class Job(ClipJob):
         with _loading:
             explainers = _explainers(settings, self)
         rows = ClipRows(Queries(model, self.recording.clip(model), seed=settings.seed), self.recording)
-        outcome = Outcome(self.recording.name, [rows.method_row(each, list(settings.masks)) for each in explainers])
+        outcome = Outcome(self.recording.name)
+        for explainer in explainers:
+            in_full = explainer.method.key in settings.systems
+            outcome.rows.append(rows.method_row(explainer, list(settings.masks), in_full=in_full))
         for mask in self.control_masks:
             outcome.controls.extend(rows.control_rows(mask, every_percent=settings.controls_at_every_percent))
         return outcome

@@ -20,7 +20,7 @@ SIGNATURE = re.compile(rb'\s*\{\s*"format": ?\d+,\s*"earmark": ?"')
 
 
 class Manifest(BaseModel):
-    format: Literal[1, 2] = 2
+    format: Literal[1, 2, 3] = 3
     earmark: str
     task: str
     model_digest: str

@@ -12,7 +12,7 @@ from earmark.base.errors import EarmarkError
 from earmark.explaining.searching import built_in_explainer
 from earmark.methods.masks import MASKS
 from earmark.methods.method import DEFAULT, ONSET_EFFECT, PAPER_MASKS, PAPER_SURROGATES, Method
-from earmark.methods.samplings import CELL_NAMES, PAPER_SAMPLES, SAMPLINGS
+from earmark.methods.samplings import CELL_NAMES, PAPER_SAMPLES, SAMPLINGS, parse_cell
 from earmark.methods.surrogates import SURROGATES
 
 EVENT_LENGTHS = (0.15, 0.2, 0.25, 0.3, 0.35, 0.4, 0.45)  # seconds of each event that count, for the AUC chart
@@ -28,6 +28,12 @@ class Plan(BaseModel):
     @property
     def masks(self) -> list[str]:
         return sorted({method.mask for method in self.methods})
+
+    @property
+    def systems(self) -> list[Method]:
+        """The methods to rank. The grid's single settings count only in a study without pooled ones."""
+        has_pooled = any(method.sampling == "pooled" for method in self.methods)
+        return [method for method in self.methods if not (has_pooled and parse_cell(method.sampling))]
 
     def joined(self, later: "Plan") -> "Plan":
         """These methods and then the new ones. An explainer whose code has changed gives way to its new version."""
@@ -53,10 +59,10 @@ def make_plan(
     seed: int = 0,
     paper: bool = True,
     default: bool = True,
-    own: Sequence[Method] = (),
+    more: Sequence[Method] = (),
     tiled: bool = False,
 ) -> Plan:
-    """The paper's grid, or the part of it named; the default method, which keeps its own budget; and the user's."""
+    """The paper's grid, or the part of it named; the default method, which keeps its own budget; and explainers."""
     limits.check_whole("seed", seed, 0, limits.SEED)
     wanted = []
     if paper:
@@ -68,7 +74,7 @@ def make_plan(
     if default:
         wanted.append(DEFAULT)
     methods: dict[str, Method] = {}
-    for method in [*map(as_runnable_here, wanted), *own]:
+    for method in [*map(as_runnable_here, wanted), *more]:
         methods.setdefault(method.key, method)
     if not methods:
         raise EarmarkError("Without the paper's grid, the default method or an explainer, there is nothing to run.")

@@ -11,7 +11,7 @@ from filelock import Timeout
 
 from earmark.base import limits
 from earmark.base.errors import EarmarkError
-from earmark.explaining.own_explainer import Explainer, ExplainerLike, as_explainer, distinct
+from earmark.explaining.own_explainer import Explainer, ExplainerLike, own_explainers, peers_among
 from earmark.methods.masks import MASKS
 from earmark.methods.method import Method
 from earmark.models.fingerprint import fingerprint, usual_samples
@@ -65,7 +65,7 @@ def run_study(
     out : str or Path
         The study's folder.
     explainers : sequence of callable, str or Explainer
-        Methods of your own, beside any that the task names. See `Explainer`.
+        Methods of your own, "shap-partition" or "plain-occlusion", beside any that the task names. See `Explainer`.
     over : {"time", "time-frequency"}, optional
         As for `explain`. By default, what the task says.
     clips : int, optional
@@ -108,8 +108,8 @@ def run_study(
         limits.check_whole(what, 1 if count is None else count, 1, 10**7)
     if not isinstance(task, Task):
         task = load_task(task)
-    given = explainers if isinstance(explainers, list | tuple) else [explainers]
-    own = list(distinct([as_explainer(each) for each in [*task.explainers, *given]]).values())
+    named = [*task.explainers, *(explainers if isinstance(explainers, list | tuple) else [explainers])]
+    own = list(own_explainers(named).values())
     plan = make_plan(
         masks=masks,
         samplings=samplings,
@@ -118,7 +118,7 @@ def run_study(
         seed=seed,
         paper=paper,
         default=default,
-        own=[explainer.method for explainer in own],
+        more=[*peers_among(named), *(explainer.method for explainer in own)],
         tiled=task.file.tiling(over) is not None,
     )
     folder = StudyFolder(Path(out))
@@ -200,6 +200,7 @@ class _Run:
             masks=tuple(sorted(masks & MASKS.keys())),
             added_parts=pack(parts, functions),
             controls_at_every_percent=sum(method.samples or 0 for method in methods) >= COSTLY_SAMPLES,
+            systems=frozenset(method.key for method in plan.systems),
         )
 
     def _jobs(self, recording: Recording, start: Start, methods: list[Method], masks: Sequence[str]) -> list[Job]:
@@ -275,5 +276,5 @@ def fingerprint_for(model: Model, recordings: list[Recording]) -> tuple[int, tup
 def _can_run(method: Method) -> bool:
     """A stored method also runs on new clips, if this process has the same parts."""
     with contextlib.suppress(EarmarkError):
-        return not method.explainer and as_runnable_here(method).code == method.code
+        return not method.is_own and as_runnable_here(method).code == method.code
     return False

@@ -3,9 +3,10 @@
 import pandas as pd
 
 from earmark.scoring.formatting import format_metric, metric_name
+from earmark.scoring.metrics import better_sign
 from earmark.study.bootstrap import FEWEST_CLIPS
 from earmark.study.destinations import HIGHER
-from earmark.study.rankings import Rankings
+from earmark.study.rankings import Rankings, rankings_of
 from earmark.study.verdicts import Verdict, verdict
 
 MOST_NAMED = 3
@@ -32,7 +33,38 @@ def rankings_headline(rankings: Rankings, ff: str) -> str:
         return f"{opening}, no method can be called best: that takes at least {FEWEST_CLIPS} clips.{no_auc}"
     alone = len(rankings.by_system) == 1
     claims = [claim(found, metric, alone) for metric, found in (("auc", by_auc), (ff, by_ff)) if found]
-    return " ".join([f"{opening}, {claims[0]}.", *map(as_sentence, claims[1:])]) + no_auc
+    return (
+        " ".join([f"{opening}, {claims[0]}.", *map(as_sentence, claims[1:]), like_for_like(rankings)]).strip() + no_auc
+    )
+
+
+def like_for_like(rankings: Rankings) -> str:
+    """Empty unless the default leads on AUC, which its own smoothing may have brought about."""
+    study, found = rankings.study, verdict(rankings, "auc")
+    if study.whole_sounds or len(study.systems) == 1 or not (found and study.systems[found.best].searches):
+        return ""
+    opening = f"But {found.best} smooths its own result, which raises AUC"
+    alike = verdict(rankings_of(study, whole_sounds=True), "auc") if study.has_whole_sounds else None
+    if not (alike and alike.enough_clips):
+        return f"{opening}."
+    if alike.winner == found.best:
+        return f"{found.best} still leads on AUC with every method averaged over whole sounds."
+    return f"{opening}: with every method averaged over whole sounds, {claim(alike, 'auc')}."
+
+
+def difference_sentence(difference: pd.DataFrame, first: str, second: str) -> str:
+    """On which metrics each of the two is ahead beyond noise."""
+    if difference["low"].isna().all():
+        return f"It takes {FEWEST_CLIPS} clips with both scores to tell {first} from {second}."
+    higher, lower = difference["low"] > 1e-12, difference["high"] < -1e-12
+    high_is_good = difference.index.map(better_sign) > 0
+    ahead = {first: higher.where(high_is_good, lower), second: lower.where(high_is_good, higher)}
+    sentences = [
+        f"{name} is clearly better on {', '.join(map(metric_name, difference.index[wins]))}."
+        for name, wins in ahead.items()
+        if wins.any()
+    ]
+    return " ".join(sentences) or f"On no metric do {first} and {second} differ by more than chance could explain."
 
 
 def as_sentence(clause: str) -> str:
@@ -71,6 +103,10 @@ def caveats(rankings: Rankings) -> list[str]:
     sentences = [f"{count} of {clips} clips {what}." for what, count in counts.items() if count]
     if fewest_aucs < clips:
         sentences += _reasons_for_no_auc(rankings)
+    for method in study.systems.values():
+        reasons = study.details(method, ["why_no_steadiness"]).iloc[:, 0].dropna()
+        if len(reasons):
+            sentences.append(f"On a delayed copy of {counted(len(reasons), 'clip')}, for steadiness: {reasons.iloc[0]}")
     for name, table in rankings.by_system.items():
         if len(table) < clips:
             sentences.append(f"{name} has results for only {len(table)} of {clips} clips.")

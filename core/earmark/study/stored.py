@@ -12,13 +12,13 @@ from earmark.base.arrays import Floats
 from earmark.base.errors import EarmarkError, listing
 from earmark.base.folders import data_folder, studies_folder
 from earmark.methods.method import Method
-from earmark.methods.samplings import parse_cell
-from earmark.scoring.metrics import ALL_METRICS, CURVE_PERCENTS, FF_ADAPT, FF_PERCENTS, ff_percent
+from earmark.scoring.metrics import CURVE_PERCENTS, FF_ADAPT, FF_PERCENTS, STUDY_METRICS, ff_percent
 from earmark.study.folder import StudyFolder
 from earmark.study.plan import EVENT_LENGTHS
-from earmark.study.tables import CONTROLS, SCORES, read_table
+from earmark.study.tables import CONTROL_RANKING, SCORES, WHOLE, is_stored_twice, read_table
 
 CLIP_COLUMNS = ["target", "target_name", "predicted_name", "recognised", "notes", "auc_random", "auc_loudness"]
+NO_WHOLE_SOUNDS = "An earlier Earmark made some of this study, without scores over whole sounds. Run it anew for those."
 
 
 def bundled_studies() -> dict[str, Path]:
@@ -39,7 +39,7 @@ def load_study(study: str | Path) -> "Study":
     Study
         Its ``scores`` are a DataFrame with a row for each clip and method, and its ``costs`` one with each method's
         mean queries and seconds for a clip. ``clips`` names the clips with results, and ``failed`` maps each clip
-        where anything failed to the reason.
+        where anything failed to the reason. ``over_whole_sounds()`` gives the same study with that step for all.
 
     Examples
     --------
@@ -54,21 +54,40 @@ def load_study(study: str | Path) -> "Study":
     return Study(bundled_studies().get(study, Path(study)))
 
 
+def opened_study(study: "Study | str | Path") -> "Study":
+    return study if isinstance(study, Study) else load_study(study)
+
+
 class Study:
-    def __init__(self, path: Path) -> None:
-        self.folder = StudyFolder(path)
+    def __init__(self, path: Path, *, whole_sounds: bool = False) -> None:
+        self.folder, self.whole_sounds = StudyFolder(path), whole_sounds
         self.manifest = self.folder.manifest()
         if not self.manifest.finished:
             raise EarmarkError(f"The study in {path} is not finished. Run it again to resume it.")
-        self.methods = list(self.manifest.plan.methods)
+        self.methods = self.manifest.plan.systems if whole_sounds else list(self.manifest.plan.methods)
         self.clips, self.failed = self.manifest.scored, self.manifest.failed
 
     @cached_property
     def systems(self) -> dict[str, Method]:
-        """The methods to rank, by name. The grid's single settings count only in a study without pooled ones."""
-        if any(method.sampling == "pooled" for method in self.methods):
-            return {method.name: method for method in self.methods if not parse_cell(method.sampling)}
-        return {method.name: method for method in self.methods}
+        """The methods to rank, by name."""
+        return {method.name: method for method in self.manifest.plan.systems}
+
+    @property
+    def _of_systems(self) -> pc.Expression:
+        return pc.field("key").isin([method.key for method in self.systems.values()])
+
+    @cached_property
+    def has_whole_sounds(self) -> bool:
+        """Whether every system was also scored over whole sounds, on every clip. Before format 3, none was."""
+        if self.manifest.format < 3:
+            return False
+        return not read_table(self.folder.details, [f"{WHOLE}why_no_auc"], self._of_systems).column(0).null_count
+
+    def over_whole_sounds(self) -> "Study":
+        """The study as it is when all its systems and controls are averaged over whole sounds."""
+        if not self.has_whole_sounds:
+            raise EarmarkError(NO_WHOLE_SOUNDS)
+        return Study(self.folder.path, whole_sounds=True)
 
     @cached_property
     def masks(self) -> list[str]:
@@ -77,8 +96,7 @@ class Study:
         if self.manifest.format == 1 or len(masks) == 1:
             return masks
         columns = ["key", *(f"ff_curve_{mask}" for mask in masks)]
-        keys = [method.key for method in self.systems.values()]
-        where = pc.field("key").isin(keys) & pc.field("clip").isin(self.clips[:20])
+        where = self._of_systems & pc.field("clip").isin(self.clips[:20])
         measured = read_table(self.folder.details, columns, where).to_pandas().groupby("key").count() > 0
         ranked = measured[measured.any(axis=1)]
         return [mask for mask in masks if ranked[f"ff_curve_{mask}"].all()]
@@ -86,7 +104,9 @@ class Study:
     @cached_property
     def scores(self) -> pd.DataFrame:
         """scores.parquet: a row for each clip and method."""
-        return read_table(self.folder.scores, list(SCORES)).to_pandas()
+        if not self.whole_sounds:
+            return read_table(self.folder.scores, list(SCORES)).to_pandas()
+        return self._read(self.folder.details, list(SCORES), self._of_systems)
 
     @cached_property
     def costs(self) -> pd.DataFrame:
@@ -116,11 +136,15 @@ class Study:
             where &= (pc.field("mask") == method.mask) & (pc.field("surrogate") == method.surrogate)
         if clips is not None:
             where &= pc.field("clip").isin(list(clips))
-        return read_table(self.folder.details, ["clip", *columns], where).to_pandas().set_index("clip")
+        return self._read(self.folder.details, ["clip", *columns], where).set_index("clip")
+
+    def _read(self, path: Path, columns: list[str], where: pc.Expression) -> pd.DataFrame:
+        stored = [WHOLE + name if self.whole_sounds and is_stored_twice(name) else name for name in columns]
+        return read_table(path, stored, where).rename_columns(columns).to_pandas()
 
     def metrics(self, method: Method, mask: str | None = None) -> pd.DataFrame:
-        """Clips × ALL_METRICS. With `mask`, FF hides with that mask rather than the method's own."""
-        table = self.details(method, ALL_METRICS)
+        """Clips × STUDY_METRICS. With `mask`, FF hides with that mask rather than the method's own."""
+        table = self.details(method, STUDY_METRICS)
         if mask not in (None, method.mask):
             table[[f"ff_{percent}" for percent in FF_PERCENTS]] = self.ff_curves(method, mask)[list(FF_PERCENTS)]
             table[FF_ADAPT] = self.details(method, [f"ff_adapt_{mask}"]).iloc[:, 0]
@@ -145,7 +169,7 @@ class Study:
 
     def control_scores(self, control: str, mask: str) -> pd.DataFrame:
         """Clips × METRICS, and their spreads. Format 1 has only AUC, and for the random control only one draw."""
-        columns = [name for name in CONTROLS.names if name.removeprefix("spread_") in ALL_METRICS]
+        columns = [name for name in CONTROL_RANKING if name != "ff_curve"]
         if self.manifest.format == 1:
             aucs = self.clip_facts[[f"auc_{control}"]].set_axis(["auc"], axis=1)
             return aucs.reindex(columns=columns).astype(float)
@@ -159,8 +183,7 @@ class Study:
 
     def _control_rows(self, control: str, mask: str, columns: list[str]) -> pd.DataFrame:
         where = (pc.field("control") == control) & (pc.field("mask") == mask)
-        table = read_table(self.folder.controls, ["clip", *columns], where).to_pandas()
-        return table.set_index("clip").reindex(self.clips)
+        return self._read(self.folder.controls, ["clip", *columns], where).set_index("clip").reindex(self.clips)
 
 
 def _unpacked(curves: pd.Series, places: Sequence[float]) -> pd.DataFrame:

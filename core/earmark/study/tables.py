@@ -10,7 +10,7 @@ import pyarrow.parquet as pq
 
 from earmark.base.errors import EarmarkError
 from earmark.base.storage import write_atomically
-from earmark.scoring.metrics import ALL_METRICS, METRICS, SHARE
+from earmark.scoring.metrics import LABEL_FREE, METRICS, SHARE, STUDY_METRICS
 
 Row = dict[str, Any]
 CURVE, CLASS_CURVE = pa.list_(pa.float32()), pa.list_(pa.int32())
@@ -24,30 +24,51 @@ SCORES = {
     **dict.fromkeys(METRICS, pa.float64()),
     "method": pa.string(),
     "queries": pa.int64(),
-    SHARE: pa.float64(),
+    **dict.fromkeys((SHARE, *LABEL_FREE), pa.float64()),
 }
+# These are stored twice: for the ranking as it is and, with a prefix, over whole sounds.
+WHOLE = "whole_"
+RANKING = {
+    **dict.fromkeys(STUDY_METRICS, pa.float64()),
+    "why_no_auc": pa.string(),
+    **dict.fromkeys(("importance", "auc_by_length"), CURVE),
+}
+RANKING_FOR_A_MASK = {
+    "ff_curve": CURVE,
+    "ff_adapt": pa.float64(),
+    "class_curve": CLASS_CURVE,
+    "class_adapt": pa.int32(),
+}
+CONTROL_RANKING = {
+    **dict.fromkeys(STUDY_METRICS, pa.float64()),
+    **dict.fromkeys((f"spread_{metric}" for metric in METRICS), pa.float64()),
+    "ff_curve": CURVE,
+}
+
+
+def of_whole_sounds(columns: Row) -> Row:
+    return {WHOLE + name: value for name, value in columns.items()}
+
+
+def is_stored_twice(column: str) -> bool:
+    return column in RANKING or column in CONTROL_RANKING or column.startswith(tuple(RANKING_FOR_A_MASK))
+
+
 CONTROLS = pa.schema(
-    {
-        **dict.fromkeys(("clip", "control", "mask"), pa.string()),
-        **dict.fromkeys(ALL_METRICS, pa.float64()),
-        **dict.fromkeys((f"spread_{metric}" for metric in METRICS), pa.float64()),
-        "ff_curve": CURVE,
-    }
+    dict.fromkeys(("clip", "control", "mask"), pa.string()) | CONTROL_RANKING | of_whole_sounds(CONTROL_RANKING)
 )
 
 
 def details_schema(masks: Sequence[str]) -> pa.Schema:
+    ranking = RANKING | {f"{name}_{mask}": kind for mask in masks for name, kind in RANKING_FOR_A_MASK.items()}
     columns = {
         **SCORES,
-        **dict.fromkeys(("key", "target_name", "predicted_name", "why_no_auc", "notes"), pa.string()),
+        **dict.fromkeys(("key", "target_name", "predicted_name", "why_no_steadiness", "notes"), pa.string()),
         "recognised": pa.bool_(),
         **dict.fromkeys(("seconds", "log_odds", "auc_random", "auc_loudness"), pa.float64()),
-        **dict.fromkeys(("edges", "hertz", "importance", "auc_by_length"), CURVE),
+        **dict.fromkeys(("edges", "hertz"), CURVE),
     }
-    for mask in masks:
-        columns |= {f"ff_curve_{mask}": CURVE, f"ff_adapt_{mask}": pa.float64()}
-        columns |= {f"class_curve_{mask}": CLASS_CURVE, f"class_adapt_{mask}": pa.int32()}
-    return pa.schema(columns)
+    return pa.schema(columns | ranking | of_whole_sounds(ranking))
 
 
 def read_table(path: Path, columns: Sequence[str] | None = None, where: pc.Expression | None = None) -> pa.Table:

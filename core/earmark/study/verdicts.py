@@ -2,14 +2,14 @@
 
 from dataclasses import dataclass
 
-from earmark.scoring.metrics import LOCATING
+from earmark.scoring.metrics import is_ff
 from earmark.study.bootstrap import FEWEST_CLIPS, Comparison
 from earmark.study.rankings import Rankings
 
 
 @dataclass(frozen=True)
 class Verdict:
-    best: str  # the system with the highest mean, which need not be a winner
+    best: str  # the system with the best mean, which need not be a winner
     mean: float
     enough_clips: bool
     leaders: list[str]  # the best, and those within noise of it
@@ -31,13 +31,13 @@ def verdict(rankings: Rankings, metric: str, among: list[str] | None = None) -> 
 
 def judge(found: Comparison, rivals: dict[str, str], controls: dict[str, str], metric: str) -> Verdict | None:
     """`rivals` and `controls` map columns to their masks. An FF has to beat only the controls under its own mask."""
-    means = found.summary["mean"].dropna().sort_values(ascending=False, kind="stable")
+    means = found.summary["mean"].dropna().sort_values(ascending=found.sign < 0, kind="stable")
     ranking = [name for name in means.index if name in rivals]
     if not ranking:
         return None
     best = ranking[0]
     to_beat = [
-        name for name in means.index if name in controls and (metric in LOCATING or controls[name] == rivals[best])
+        name for name in means.index if name in controls and (not is_ff(metric) or controls[name] == rivals[best])
     ]
     return Verdict(
         best,
