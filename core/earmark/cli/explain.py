@@ -34,6 +34,7 @@ def explain(
     sampling: options.Sampling = None,
     surrogate: options.Surrogate = None,
     samples: options.Samples = None,
+    whole_sounds: options.WholeSounds = False,
     seed: options.Seed = 0,
     segment: Annotated[float, Option(help="Segment length in seconds.")] = 0.1,
     start: options.Start = None,
@@ -101,7 +102,8 @@ def explain(
         queries = Queries(loaded, recording.clip(loaded), seed=seed)
         explained = recording.class_to_explain(queries, target)
         recording.truth(queries.classes[explained], queries.classes)  # any question about it comes before the work
-        assessment = recording.assess(queries, chosen.run(queries, queries.contrast(explained, rather_than), advance))
+        result = chosen.run(queries, queries.contrast(explained, rather_than), advance)
+        assessment = recording.assess(queries, result.over_whole_sounds() if whole_sounds else result)
         found = result_json(recording, assessment, assessment.controls(queries), trust=trust)
     if plot:
         command = shlex.join(["earmark", *map(shareable_argument, sys.argv[1:])])

@@ -13,6 +13,9 @@ app = Typer(help="Write figures, tables, videos and web pages.", rich_markup_mod
 
 Out = Annotated[Path, Option(help="The file to write. Its suffix sets the format.")]
 StudyName = Annotated[str, Argument(help="A study's folder, or a bundled study such as drums.")]
+MethodName = Annotated[str, Argument(help="A method's name or id; or a control: loudness or random.")]
+Ff = Annotated[str, Option(help="The FF beside AUC: ff_1 to ff_100, or ff_adapt.")]
+CommonMask = Annotated[str | None, Option(help="Score every system's FF under this one mask.")]
 
 
 @app.command()
@@ -119,14 +122,32 @@ def stars(
 def rankings(
     study: StudyName,
     out: Out,
-    ff: Annotated[str, Option(help="The FF beside AUC: ff_1 to ff_100, or ff_adapt.")] = "ff_20",
-    mask: Annotated[str | None, Option(help="Score every system's FF under this one mask.")] = None,
+    ff: Ff = "ff_20",
+    mask: CommonMask = None,
+    whole_sounds: options.WholeSounds = False,
     width: options.Width = "two",
 ) -> None:
     """A study's rankings, as .pdf, .svg, .png, .csv or .tex."""
     from earmark.export.studies import export_rankings
 
-    export_rankings(study, out, ff=ff, mask=mask, width=width)
+    export_rankings(study, out, ff=ff, mask=mask, whole_sounds=whole_sounds, width=width)
+
+
+@app.command()
+def difference(
+    study: StudyName,
+    first: MethodName,
+    second: MethodName,
+    out: Out,
+    ff: Ff = "ff_20",
+    mask: CommonMask = None,
+    whole_sounds: options.WholeSounds = False,
+    width: options.Width = "two",
+) -> None:
+    """Two of a study's methods compared clip by clip, as .csv or .tex."""
+    from earmark.export.studies import export_difference
+
+    export_difference(study, first, second, out, ff=ff, mask=mask, whole_sounds=whole_sounds, width=width)
 
 
 @app.command()

@@ -7,7 +7,7 @@ from typer import Argument
 from earmark.cli.progress import Interrupted, progress_bar
 
 
-def fetch(name: Annotated[str, Argument(help="birds, cough, esc10, keyword or real-drums.")]) -> None:
+def fetch(name: Annotated[str, Argument(help="birds, cough, esc10, keyword, real-drums, sounds or speech.")]) -> None:
     """Download a task's public recordings from their publishers, into your data folder."""
     from earmark.tasks.fetching.download import fetch_source
     from earmark.tasks.fetching.sources import find_source

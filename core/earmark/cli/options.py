@@ -15,7 +15,7 @@ Classes = Annotated[
 ]
 Over = Annotated[str | None, Option(help="time, or time-frequency to explain tiles.")]
 Word = Annotated[str | None, Option(help="The word to spot with Whisper or a CTC speech recogniser.")]
-Pool = Annotated[str | None, Option(help="mean or max, for a model that scores each frame.")]
+Pool = Annotated[str | None, Option(help="mean or max: over the model's frames, and over its fixed windows.")]
 OutputName = Annotated[str | None, Option(help="The output that holds the scores, if the model has several.")]
 Channel = Annotated[str | None, Option(help="The channel to take, counted from 0; or mean.")]
 Tier = Annotated[str | None, Option(help="The TextGrid tier or JAMS namespace.")]
@@ -23,9 +23,10 @@ LabelColumn = Annotated[str | None, Option(help="The label table's column that s
 ClipColumn = Annotated[str | None, Option(help="Its column that names the clip; or none.")]
 PresentColumn = Annotated[str | None, Option(help="Its column that says whether an event is there; or none.")]
 Encoding = Annotated[str | None, Option(help="The label file's encoding, such as shift_jis.")]
-Explainer = Annotated[str | None, Option(help="An explainer of your own, as FILE.py:NAME.")]
+Explainer = Annotated[str | None, Option(help="shap-partition, plain-occlusion, or your own as FILE.py:NAME.")]
 Explainers = Annotated[
-    list[str] | None, Option("--explainer", help="An explainer of your own, as FILE.py:NAME. May be repeated.")
+    list[str] | None,
+    Option("--explainer", help="shap-partition, plain-occlusion, or your own FILE.py:NAME. Repeatable."),
 ]
 Target = Annotated[str | None, Option(help="The class to explain, by name or index.")]
 RatherThan = Annotated[str | None, Option(help="Explain why the model prefers the target to this class.")]
@@ -35,6 +36,7 @@ Mask = Annotated[str | None, Option(help="What hides a segment, such as soft, ba
 Sampling = Annotated[str | None, Option(help="Such as onsets, pooled, or a percentage and window like p20w3.")]
 Surrogate = Annotated[str | None, Option(help="Such as effect, lr, shap, rf or tree-shap.")]
 Samples = Annotated[int | None, Option(help="Masked copies to ask about. [default: set by the sampling]")]
+WholeSounds = Annotated[bool, Option("--whole-sounds", help="Average the importance over each whole sound.")]
 Seed = Annotated[int, Option(help="The same seed gives the same result.")]
 Start = Annotated[float | None, Option(help="Start of an excerpt, in seconds.")]
 End = Annotated[float | None, Option(help="End of an excerpt, in seconds.")]

@@ -35,7 +35,7 @@ def result_json(
         "ff_controls": {name: _by_top(control.values) for name, control in controls.items()},
         "random_spread": {"auc": random.spreads.get("auc"), **_by_top(random.spreads)},
         "method": method.id,
-        **{part: getattr(method, part) for part in ("mask", "sampling", "surrogate", "samples")},
+        **{part: getattr(method, part) for part in ("mask", "sampling", "surrogate", "samples", "whole_sounds")},
         "signed": result.signed,
         "seed": result.seed,
         "clipped_share": result.clipped_share,

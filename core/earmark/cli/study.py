@@ -34,7 +34,7 @@ def study(
     from earmark.scoring.formatting import format_metric, metric_name
     from earmark.study.rankings import Rankings
     from earmark.study.runner import run_study
-    from earmark.study.sentences import caveats
+    from earmark.study.sentences import caveats, like_for_like
     from earmark.tasks.task import bundled_tasks, load_task
 
     loaded = load_task(task)
@@ -52,7 +52,7 @@ def study(
         table = rankings.table()
         shown = table.apply(lambda column: column.map(lambda value: format_metric(column.name, value)))
         print(shown.rename(columns=metric_name).rename_axis(None).to_string())
-        print(*caveats(rankings), sep="\n")
+        print(*filter(None, [like_for_like(rankings), *caveats(rankings)]), sep="\n")
         own_task = None if task in bundled_tasks() else task
         print("To explore it:", command_line("app", task=own_task, study=out, explainer=explainer))
     reasons = set(done.failed.values())

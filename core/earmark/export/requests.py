@@ -123,7 +123,8 @@ def view_options(catalog: Catalog, view: View) -> dict[str, object]:
 
 
 def explainer_spec(catalog: Catalog, name: str) -> str:
-    return shareable_argument(catalog.explainers[name].spec or name)
+    own = catalog.explainers.get(name)
+    return shareable_argument(own.spec) if own and own.spec else name
 
 
 def task_files(catalog: Catalog, views: list[View]) -> list[str]:

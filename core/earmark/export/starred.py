@@ -68,7 +68,7 @@ def stars_bytes(catalog: Catalog, stars: Stars, name: str | Path, width: str, wa
         scenes.append(replace(views_scene([shown]), title=title, note=note))
         if watch:
             watch(len(scenes), len(stars) + 1)
-    explainers = dict.fromkeys(view.explainer for view in stars)
+    explainers = dict.fromkeys(view.explainer for view in stars if view.method.is_own)
     command = command_line(
         "export",
         "stars",

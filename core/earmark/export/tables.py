@@ -9,7 +9,7 @@ from earmark.export.latex import latex_table
 from earmark.export.record import Record
 from earmark.figures.widths import column_inches
 from earmark.scoring.formatting import format_metric, metric_name
-from earmark.scoring.metrics import ANY_FF, LOCATING
+from earmark.scoring.metrics import ANY_FF, STUDY_METRICS
 
 TABLE_FORMATS = ("csv", "tex")
 
@@ -22,6 +22,7 @@ class Table:
     intervals: tuple[pd.DataFrame, pd.DataFrame] | None = None  # low and high, like `numbers`
     notes: list[str] = field(default_factory=list)  # for each row
     totals: dict[str, float | None] = field(default_factory=dict)  # figures for the table as a whole
+    foot: str = ""  # for print
 
 
 def table_bytes(table: Table, kind: str, width: str, record: Record) -> bytes:
@@ -32,7 +33,7 @@ def table_bytes(table: Table, kind: str, width: str, record: Record) -> bytes:
 
 
 def _heading(column: str) -> str:
-    return metric_name(column) if column in (*LOCATING, *ANY_FF) else column
+    return metric_name(column) if column in (*STUDY_METRICS, *ANY_FF) else column
 
 
 def _csv(table: Table, record: Record) -> str:
@@ -60,6 +61,8 @@ def _latex(table: Table, inches: float, record: Record) -> str:
 
     rows = range(len(table.numbers))
     foot = [f"{name}: {format_metric(name, value)}." for name, value in table.totals.items()]
+    if table.foot:
+        foot.append(table.foot)
     if table.intervals:
         foot.append("Means over the clips, with 95 % intervals.")
     return latex_table(

@@ -13,7 +13,7 @@ from earmark.base.arrays import Floats
 from earmark.base.names import short_name
 from earmark.figures import colours
 from earmark.scoring.formatting import format_metric, metric_name
-from earmark.scoring.metrics import CURVE_PERCENTS, LOCATING
+from earmark.scoring.metrics import CURVE_PERCENTS, better_sign, is_ff
 from earmark.study.destinations import HIGHER, SAME
 from earmark.study.grid import sampling_title
 from earmark.study.rankings import Rankings
@@ -98,7 +98,9 @@ def bar_chart(rankings: Rankings, metric: str) -> go.Figure:
     )
     least = min(table[["low", "mean"]].min(axis=None), 0)
     across = {
-        "title": metric_name(metric) + ("" if metric in LOCATING else " (fall in log-odds)"),
+        "title": metric_name(metric)
+        + " (fall in log-odds)" * is_ff(metric)
+        + " (lower is better)" * (better_sign(metric) < 0),
         "range": [least, ends.max() + 0.17 * (ends.max() - least or 1)],
     }
     return plain_figure(

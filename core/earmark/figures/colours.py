@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from itertools import cycle
 
-from earmark.methods.method import DEFAULT, ONSET_EFFECT, PAPER_SYSTEMS, Method
+from earmark.methods.method import DEFAULT, ONSET_EFFECT, PAPER_SYSTEMS, PEER_METHODS, Method
 
 SUPPORTS, OPPOSES = "#E8780A", "#1F8FD6"  # signed importance
 MATTERS = "#C451A8"  # unsigned importance
@@ -13,10 +13,11 @@ WHISKER, PALE = "#80858F", "#E9EBEF"
 GRID_SCALE = "cividis"
 
 _PAPER = ("#D55E00", "#E69F00", "#0072B2", "#56B4E9", "#8E5AA8", "#CC79A7")
+_PEERS = ("#A3344F", "#8C6239")
 _KNOWN = {DEFAULT.id: TRUTH, ONSET_EFFECT.id: "#2E7D32"} | {
-    method.id: colour for method, colour in zip(PAPER_SYSTEMS, _PAPER, strict=True)
+    method.id: colour for method, colour in zip(PAPER_SYSTEMS + PEER_METHODS, _PAPER + _PEERS, strict=True)
 }
-OTHERS = ("#B8A500", "#A3344F", "#2FB5B5", "#8C6239", "#5B5BD6", "#6B8E23", "#F07F7F", "#3F7F8C")
+OTHERS = ("#B8A500", "#2FB5B5", "#5B5BD6", "#6B8E23", "#F07F7F", "#3F7F8C")
 
 
 def method_colours(methods: Mapping[str, Method]) -> dict[str, str]:
