@@ -39,7 +39,7 @@ def show_explanation(choice: Choice, assessment: Assessment, final: bool) -> Non
     with controls:
         listening = what_if.pick_listening()
     with st.container():
-        measured = computing.trust(choice, result) if final and result.evidence else None
+        measured = computing.trust(choice, result) if final and result.has_trust else None
     trust = measured if isinstance(measured, Trust) else None
     scene = listened_scene(views_scene([shown]), shown, listening)
     with stage:
@@ -50,14 +50,14 @@ def show_explanation(choice: Choice, assessment: Assessment, final: bool) -> Non
         with outcome:
             headline(what_if_sentence(result, altered))
     if not final:
-        is_draft = (result.method.samples or 0) < choice.view.method.samples_for(result.clip)
+        is_draft = result.has_trust and (result.method.samples or 0) < choice.view.method.samples_for(result.clip)
         remark(f"A first draft, from {result.method.samples} samples." if is_draft else "The scores follow.")
         return
     with controls:
         offer_contrast(choice, result)
         st.space("stretch")
         star_menu(choice)
-        export_overlay([shown], OverlayRequest(choice.view, band=bool(result.evidence), listening=listening))
+        export_overlay([shown], OverlayRequest(choice.view, band=result.has_trust, listening=listening))
     show_scores(assessment, computing.controls(choice, assessment), trust)
     for note in [*assessment.notes, *([measured] if isinstance(measured, str) else [])]:
         alert(note, "info")

@@ -6,9 +6,10 @@ import streamlit as st
 from earmark.for_pages import (
     FEWEST_CLIPS,
     FF_PERCENTS,
-    LOCATING,
+    NO_WHOLE_SOUNDS,
     STUDY_FORMATS,
     Rankings,
+    Study,
     agreement_with_auc,
     bar_chart,
     caveats,
@@ -17,6 +18,7 @@ from earmark.for_pages import (
     destinations,
     findings,
     forged_evidence,
+    is_ff,
     length_chart,
     metric_help,
     metric_name,
@@ -25,11 +27,16 @@ from earmark.for_pages import (
     rankings_headline,
 )
 from pages.parts import link, studies
+from pages.parts.difference import show_difference
 from pages.parts.downloads import export_menu
 from pages.parts.frame import page
 from pages.parts.text import alert, headline, remark
 
 FADED_BARS = "Faded bars are behind the best one by more than chance could explain."
+WHOLE_SOUNDS_HELP = (
+    "Labels cover a sound from start to end, and a model may use only its attack. This gives each segment the mean "
+    "importance of its sound, for every method and control alike, with no new queries."
+)
 COSTS = ("queries", "seconds")
 ANY_X, OWN_MASK = "any", "own"
 FF_CHOICES = {**{str(percent): f"{percent} %" for percent in FF_PERCENTS}, "adapt": "adaptive", ANY_X: "any X"}
@@ -42,15 +49,20 @@ def pick_ff() -> str:
     return f"ff_{link.number('X (%)', 'x', 1, 100, 30, widget=st.slider, width=200) if top == ANY_X else top}"
 
 
-def show_bars(rankings: Rankings, ff: str) -> None:
-    metrics = list(rankings.bars(ff))
+def pick_whole_sounds(study: Study) -> bool:
+    if not study.has_whole_sounds:
+        return st.toggle("Over whole sounds", disabled=True, help=NO_WHOLE_SOUNDS)
+    return link.switch("Over whole sounds", "whole_sounds", help=WHOLE_SOUNDS_HELP)
+
+
+def show_bars(rankings: Rankings, metrics: list[str]) -> None:
     if not metrics:
         return
     for column, metric in zip(st.columns(len(metrics)), metrics, strict=True):
         with column:
             help = f"{metric_help(metric)} Whiskers are 95 % intervals over clips. Grey controls never ask the model."
             st.markdown(f"**{metric_name(metric)}**", help=help)
-            st.plotly_chart(bar_chart(rankings, metric), key=f"bars_{metric if metric in LOCATING else 'ff'}")
+            st.plotly_chart(bar_chart(rankings, metric), key=f"bars_{'ff' if is_ff(metric) else metric}")
             if rankings.controls_are_estimated(metric):
                 remark("This study measured the controls at 1, 5, 10, 20, 50 and 100 %. Here they are interpolated.")
 
@@ -99,7 +111,8 @@ def show_findings(rankings: Rankings) -> None:
     st.subheader("The paper's five findings")
     remark(
         "Bolaños, Pepino, Meza and Ferrer (2025) used another model and other clips, so these test whether each "
-        "finding carries over, not whether they were right. Only their six systems count here."
+        "finding carries over, not whether they were right. Only their six systems count here, "
+        "as they defined them, so never over whole sounds."
     )
     tested = studies.derived(findings, rankings)
     rows = [(found.claim, found.published, found.ours, f"**{found.verdict}**") for found in tested]
@@ -115,17 +128,19 @@ with page("rankings"):
         ff = pick_ff()
         help = "A system's FF depends on the mask that it hides with. One common mask compares the rankings alone."
         mask = link.choice(st.segmented_control, "With the mask", "common", [OWN_MASK, *study.masks], help=help)
-        rankings = studies.rankings(study, None if mask == OWN_MASK else mask)
+        rankings = studies.rankings(study, None if mask == OWN_MASK else mask, whole_sounds=pick_whole_sounds(study))
         st.space("stretch")
         if rankings.bars(ff):
             export_menu("rankings", STUDY_FORMATS, lambda name, width, _: rankings_bytes(rankings, name, width, ff))
     with opening:
         headline(rankings_headline(rankings, ff))
-    show_bars(rankings, ff)
+    show_bars(rankings, list(rankings.bars(ff)))
+    show_bars(rankings, rankings.label_free)
     remark(FADED_BARS if len(study.clips) >= FEWEST_CLIPS and len(rankings.means) > 1 else "", *caveats(rankings))
     for clip, reason in list(study.failed.items())[:5]:
         alert(f"{clip} failed: {reason}", "warning")
+    show_difference(rankings, ff)
     show_destinations_and_costs(rankings, ff)
     if rankings.defined and len(rankings.means) > 1:
         show_ranks(rankings)
-    show_findings(rankings)
+    show_findings(studies.rankings(study, rankings.mask))

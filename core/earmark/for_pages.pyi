@@ -35,8 +35,10 @@ from .export.requests import OverlayRequest as OverlayRequest
 from .export.requests import six_views as six_views
 from .export.starred import stars_bytes as stars_bytes
 from .export.studies import STUDY_FORMATS as STUDY_FORMATS
+from .export.studies import difference_bytes as difference_bytes
 from .export.studies import grid_bytes as grid_bytes
 from .export.studies import rankings_bytes as rankings_bytes
+from .export.tables import TABLE_FORMATS as TABLE_FORMATS
 from .figures.audit_charts import cells_chart as cells_chart
 from .figures.audit_charts import profile_chart as profile_chart
 from .figures.audit_scenes import example_captions as example_captions
@@ -71,7 +73,9 @@ from .methods.method import DEFAULT as DEFAULT
 from .methods.method import ONSET_EFFECT as ONSET_EFFECT
 from .methods.method import PAPER_BEST as PAPER_BEST
 from .methods.method import PAPER_SYSTEMS as PAPER_SYSTEMS
+from .methods.method import PEER_METHODS as PEER_METHODS
 from .methods.method import Method as Method
+from .methods.peers import PEERS as PEERS
 from .methods.samplings import PAPER_SAMPLES as PAPER_SAMPLES
 from .methods.samplings import SAMPLINGS as SAMPLINGS
 from .methods.samplings import cell_name as cell_name
@@ -103,6 +107,7 @@ from .scoring.assessment import Assessment as Assessment
 from .scoring.controls import Control as Control
 from .scoring.deletion import Deletion as Deletion
 from .scoring.deletion import percent_counts as percent_counts
+from .scoring.formatting import CONTROL_NAMES as CONTROL_NAMES
 from .scoring.formatting import format_metric as format_metric
 from .scoring.formatting import metric_digits as metric_digits
 from .scoring.formatting import metric_help as metric_help
@@ -119,6 +124,7 @@ from .scoring.metrics import FF_PERCENTS as FF_PERCENTS
 from .scoring.metrics import LOCATING as LOCATING
 from .scoring.metrics import METRICS as METRICS
 from .scoring.metrics import SHARE as SHARE
+from .scoring.metrics import is_ff as is_ff
 from .study.background import SCOPES as SCOPES
 from .study.background import StartedStudy as StartedStudy
 from .study.background import remove_study as remove_study
@@ -141,10 +147,13 @@ from .study.picks import preset_remark as preset_remark
 from .study.picks import presets_for as presets_for
 from .study.rankings import Rankings as Rankings
 from .study.rankings import agreement_with_auc as agreement_with_auc
+from .study.rankings import rankings_of as rankings_of
 from .study.sentences import caveats as caveats
 from .study.sentences import counted as counted
+from .study.sentences import difference_sentence as difference_sentence
 from .study.sentences import forged_evidence as forged_evidence
 from .study.sentences import rankings_headline as rankings_headline
+from .study.stored import NO_WHOLE_SOUNDS as NO_WHOLE_SOUNDS
 from .study.stored import Study as Study
 from .study.stored import bundled_studies as bundled_studies
 from .tasks.fetching.download import fetch_source as fetch_source

@@ -42,7 +42,7 @@ def pick_clip() -> tuple[View, Recording] | None:
     remark(task.file.about)
     for sentence in [] if task.file.source else task.unmatched:  # a publisher's gaps are not the visitor's to mend
         alert(sentence, "warning")
-    view = View(task=task.name, clip=step_through("clip", task.clips))
+    view = View(task=task.name, clip=step_through("clip", task.names))
     view, recording = _excerpt(view, catalog.recording(view), limits.CLIP_SECONDS)
     return view.changed(over=pick_over("over", task.file.over)), marks.with_marks(recording)
 

@@ -15,7 +15,7 @@ Changes = Mapping[str, object]  # None removes a key
 # What each choice belongs to. It ends when that does.
 OF_THE_CLIP = ("hide", "start", "end", "listen", "zoom")
 OF_THE_SOURCE = ("model", "b_model", "target", "b_target", "rather_than", "b_rather_than", *OF_THE_CLIP)
-OF_THE_STUDY = ("system", "common", "preset")
+OF_THE_STUDY = ("system", "common", "preset", "first", "second")
 OF_THE_AUDIT = ("beside", "cell", "heard")
 OF_THE_TASK = ("clip", "study", "over", *OF_THE_STUDY, *OF_THE_SOURCE)
 

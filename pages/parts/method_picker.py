@@ -10,6 +10,8 @@ from earmark.for_pages import (
     MASKS,
     ONSET_EFFECT,
     PAPER_SYSTEMS,
+    PEER_METHODS,
+    PEERS,
     SAMPLINGS,
     SURROGATES,
     EarmarkError,
@@ -58,7 +60,7 @@ def pick_method(
         if with_class:
             target = link.optional_choice("Class to explain", f"{prefix}target", queries.classes, usual_class)
         other = link.optional_choice("Rather than", f"{prefix}rather_than", queries.classes, "All other classes")
-    if other == queries.classes[recording.class_to_explain(queries, target)] or view.explainer:
+    if other == queries.classes[recording.class_to_explain(queries, target)] or view.method.is_own:
         other = None  # it waits, in sight, for a clip or a method that it applies to
     view = view.changed(target=target, rather_than=other)
     with method_place:
@@ -86,14 +88,14 @@ def _show_tucked_away(view: View, *, with_model: bool) -> None:
 
 def pick_system(prefix: str, current: Method) -> None:
     own = [explainer.method for explainer in served.catalog().explainers.values()]
-    methods = {method.id: method for method in (DEFAULT, ONSET_EFFECT, *PAPER_SYSTEMS, *own)}
+    methods = {method.id: method for method in (DEFAULT, ONSET_EFFECT, *PAPER_SYSTEMS, *PEER_METHODS, *own)}
 
     def to_link(chosen: str | None) -> link.Changes:
         settings = dict.fromkeys(PARTS) | methods[chosen or DEFAULT.id].settings()
         return {f"{prefix}{part}": value for part, value in settings.items()}
 
     shown = current.id if current.id in methods else None
-    help = "Earmark's two methods, the paper's six systems at 3000 samples, and any explainers of your own."
+    help = "Earmark's two methods, the paper's six systems at 3000 samples, two common ones, and any of your own."
     bound = link.bound(f"{prefix}method", shown, to_link=to_link)
     st.pills("Method", list(methods), format_func=lambda chosen: plain(methods[chosen].name), help=help, **bound)
 
@@ -101,8 +103,10 @@ def pick_system(prefix: str, current: Method) -> None:
 def _method(prefix: str, usual: Method, more: st.delta_generator.DeltaGenerator) -> Method:
     systems = st.container()
     explainers = served.catalog().explainers
-    explainer = link.chosen(f"{prefix}explainer", list(explainers), None)
-    if explainer:
+    explainer = link.chosen(f"{prefix}explainer", [*PEERS, *explainers], None)
+    if explainer in PEERS:
+        method = _peer_method(prefix, explainer, more)
+    elif explainer:
         help = "What FF and the what-if hide with."
         mask = link.choice(st.pills, "Mask", f"{prefix}mask", list(MASKS), explainers[explainer].mask, help=help)
         method = replace(explainers[explainer].method, mask=mask)
@@ -113,6 +117,21 @@ def _method(prefix: str, usual: Method, more: st.delta_generator.DeltaGenerator)
     return method
 
 
+def _peer_method(prefix: str, name: str, more: st.delta_generator.DeltaGenerator) -> Method:
+    remark(PEERS[name].help)
+    mask, fewest = _pick_mask(prefix, DEFAULT.mask), PEERS[name].fewest_samples
+    with more:
+        return Method.of_peer(name, mask, _pick_samples(prefix, fewest) if fewest else None)
+
+
+def _pick_mask(prefix: str, usual: str) -> str:
+    return link.choice(st.pills, "Mask", f"{prefix}mask", list(MASKS), usual, help=_listed(_helps(MASKS)))
+
+
+def _pick_samples(prefix: str, fewest: int = 1) -> int | None:
+    return link.number("Samples", f"{prefix}samples", fewest, limits.SAMPLES, None, placeholder="The usual number")
+
+
 def _sampled_method(prefix: str, usual: Method, more: st.delta_generator.DeltaGenerator) -> Method:
     helps = {str(DEFAULT.surrogate): SEARCH_HELP} | _helps(SURROGATES)
     sampling, surrogate = _linked_sampling(f"{prefix}sampling"), link.get(f"{prefix}surrogate")
@@ -120,7 +139,7 @@ def _sampled_method(prefix: str, usual: Method, more: st.delta_generator.DeltaGe
         sampling = None
     if sampling or surrogate in helps:
         usual = Method.chosen(None, sampling, surrogate if surrogate in helps else None)
-    mask = link.choice(st.pills, "Mask", f"{prefix}mask", list(MASKS), usual.mask, help=_listed(_helps(MASKS)))
+    mask = _pick_mask(prefix, usual.mask)
     # As on the command line, each surrogate brings its usual sampling, unless the user has chosen another.
     is_usual = usual.sampling == Method.chosen(surrogate=usual.surrogate).sampling
     resets = [f"{prefix}sampling"] if is_usual else []
@@ -132,8 +151,7 @@ def _sampled_method(prefix: str, usual: Method, more: st.delta_generator.DeltaGe
     with more:
         if not method.searches:
             _pick_sampling(prefix, str(method.sampling))
-        samples = link.number("Samples", f"{prefix}samples", 1, limits.SAMPLES, None, placeholder="The usual number")
-    return replace(method, samples=samples)
+        return replace(method, samples=_pick_samples(prefix))
 
 
 def _helps(table: dict) -> dict[str, str]:

@@ -35,7 +35,6 @@ SHARE_CONTROLS = {
 
 
 def show_scores(assessment: Assessment, controls: dict[str, Control] | None, trust: Trust | None) -> None:
-    sampled = assessment.result.evidence is not None
     truth, steadiness = st.columns([1, 1] if SHARE in assessment.values else [3, 2])
     with truth.container(border=True, horizontal=True):
         st.metric("AUC", format_metric("auc", assessment.values["auc"]), help=metric_help("auc"))
@@ -47,7 +46,7 @@ def show_scores(assessment: Assessment, controls: dict[str, Control] | None, tru
             for name, (title, help) in SHARE_CONTROLS.items():
                 value = controls[name].values.get(SHARE) if controls else None
                 st.metric(title, format_metric(SHARE, value), help=help)
-    if sampled:
+    if assessment.result.has_trust:
         with (st if SHARE in assessment.values else steadiness).container(border=True, horizontal=True):
             _show_trust(trust)
     with st.container(border=True):
@@ -140,7 +139,7 @@ def _models_answer(choice: Choice, result: Explanation) -> str:
 def offer_contrast(choice: Choice, result: Explanation) -> None:
     """For a misclassified clip."""
     true = choice.recording.true_index(choice.queries)
-    if true in (None, result.predicted) or not result.picks_one_class or choice.view.explainer:
+    if true in (None, result.predicted) or not result.picks_one_class or choice.view.method.is_own:
         return
     said, right = result.predicted_name, result.classes[true or 0]
     if result.explained != (result.predicted, true):

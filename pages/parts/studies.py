@@ -15,6 +15,7 @@ from earmark.for_pages import (
     StudyFolder,
     bundled_studies,
     counted,
+    rankings_of,
     started_studies,
 )
 from pages.parts import link, memory, served, study_runs
@@ -79,14 +80,15 @@ def load(folder: Path) -> Study:
     return memory.remembered(("study", _version(folder)), lambda: Study(folder), _size)
 
 
-def rankings(study: Study, mask: str | None = None) -> Rankings:
-    key = ("rankings", _version(study.folder.path), mask)
-    return memory.remembered(key, lambda: Rankings(study, mask), lambda _: 2000 * len(study.clips) * len(study.systems))
+def rankings(study: Study, mask: str | None = None, *, whole_sounds: bool = False) -> Rankings:
+    key = ("rankings", _version(study.folder.path), mask, whole_sounds)
+    size = 2000 * len(study.clips) * len(study.systems)
+    return memory.remembered(key, lambda: rankings_of(study, mask, whole_sounds=whole_sounds), lambda _: size)
 
 
 def derived(compute: Callable[..., T], rankings: Rankings, *arguments: Hashable) -> T:
     """`compute(rankings, *arguments)`, made once."""
-    key = (compute, _version(rankings.study.folder.path), rankings.mask, arguments)
+    key = (compute, _version(rankings.study.folder.path), rankings.mask, rankings.study.whole_sounds, arguments)
     return memory.remembered(key, lambda: compute(rankings, *arguments))
 
 

@@ -93,7 +93,11 @@ def show_overlays(study: Study, method: Method, table: pd.DataFrame, ff: str) ->
                 with st.container(horizontal=True):
                     open_button(view, f"open_example_{place}")
                     said, right = row["predicted_name"], row["target_name"]
-                    if not (row["recognised"] or view.explainer) and said in study.manifest.classes and said != right:
+                    if (
+                        not (row["recognised"] or view.method.is_own)
+                        and said in study.manifest.classes
+                        and said != right
+                    ):
                         why = view.changed(target=said, rather_than=right)
                         open_button(why, f"why_{place}", plain(f"Why “{said}” and not “{right}”?"))
     if served.catalog().unfetched.get(study.manifest.task):

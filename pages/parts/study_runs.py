@@ -50,7 +50,7 @@ def show_starter() -> None:
         usual = None if task.file.tiling() else PAPER_SAMPLES
         samples = st.number_input("Samples for the paper's systems", 1, limits.SAMPLES, usual)
         if starter.open:
-            with_own = bool(catalog.explainers or task.explainers)
+            with_own = bool(catalog.explainers)
             key = ("cost", task.path, scope, clips, samples)
             cost = partial(scope_cost, task, served.model(task.name), scope, clips, samples, with_own=with_own)
             remark(memory.remembered(key, cost))

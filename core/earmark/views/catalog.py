@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from earmark.base.errors import EarmarkError, listing
 from earmark.explaining.explainers import BaseExplainer
-from earmark.explaining.own_explainer import ExplainerLike, as_explainer, distinct
+from earmark.explaining.own_explainer import ExplainerLike, own_explainers
 from earmark.explaining.queries import Queries
 from earmark.explaining.searching import built_in_explainer
 from earmark.models.model import Model
@@ -42,7 +42,7 @@ class Catalog:
         self.models |= {name: ModelSpec(name) for name in bundled_models() if name not in self.models}
         self._loaded: dict[object, Model] = {}
         of_tasks = dict.fromkeys(spec for task in self.named for spec in task.explainers)
-        self.explainers = distinct([as_explainer(each) for each in [*of_tasks, *explainers]])
+        self.explainers = own_explainers([*of_tasks, *explainers])
 
     def look_for_recordings(self) -> None:
         """Take in the bundled tasks whose recordings have been fetched."""
@@ -91,16 +91,16 @@ class Catalog:
         return self.models[name].version()
 
     def explainer(self, view: View) -> BaseExplainer:
-        if view.explainer is None:
+        if not view.method.is_own:
             return built_in_explainer(view.method)
         if view.explainer not in self.explainers:
             raise EarmarkError(f"There is no explainer {view.explainer!r} here. Name its file (--explainer).")
-        return self.explainers[view.explainer].with_mask(view.mask)
+        return self.explainers[str(view.explainer)].with_mask(view.mask)
 
     def offers(self, view: View) -> bool:
         with contextlib.suppress(EarmarkError):
             self.explainer(view)
-            return view.clip in self.task(view.task).clips and (view.model or view.task) in self.models
+            return view.clip in self.task(view.task).names and (view.model or view.task) in self.models
         return False
 
     def recording(self, view: View) -> Recording:

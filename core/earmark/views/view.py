@@ -5,7 +5,7 @@ from typing import Any, Literal
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from earmark.base import limits
-from earmark.explaining.own_explainer import USUAL_MASK
+from earmark.explaining.own_explainer import USUAL_MASK, is_peer
 from earmark.methods.method import DEFAULT, PAPER_BEST, Method
 from earmark.methods.samplings import PAPER_SAMPLES, parse_cell
 from earmark.reading.tiling import TIME
@@ -22,7 +22,7 @@ class View(BaseModel):
     clip: str
     model: str | None = None  # a name in the catalog; None: the task's own
     over: Literal["time-frequency"] | None = None  # None: time alone
-    explainer: str | None = None  # an id in the catalog; None: the mask, sampling and surrogate
+    explainer: str | None = None  # a peer, or an id in the catalog; None: the mask, sampling and surrogate
     mask: str = DEFAULT.mask
     sampling: str | None = DEFAULT.sampling
     surrogate: str | None = DEFAULT.surrogate
@@ -39,7 +39,9 @@ class View(BaseModel):
         """So that two views of the same explanation are equal."""
         if not isinstance(values, dict):
             return values
-        if values.get("explainer"):
+        if is_peer(values.get("explainer", "")):
+            values = values | {"sampling": None, "surrogate": None}
+        elif values.get("explainer"):
             values = {"mask": USUAL_MASK} | values | dict.fromkeys(SAMPLED_ONLY)
         if values.get("over") == TIME:
             values = values | {"over": None}
@@ -69,7 +71,7 @@ class View(BaseModel):
         words = [f"model {self.model}"] if self.model else []
         if self.samples:
             words.append(f"{self.samples} samples")
-        if self.explainer and self.mask != USUAL_MASK:
+        if self.method.is_own and self.mask != USUAL_MASK:
             words.append(f"FF with {self.mask}")
         if self.seed:
             words.append(f"seed {self.seed}")
