@@ -49,7 +49,8 @@ def one_at_a_time(model, audio, target):
 asking = earmark.Explainer(one_at_a_time, name="One at a time", signed=True)
 
 def is_clip_b(audio):
-    return np.argmax(np.abs(audio) > 0.1) // 1600 == 4
+    its_noise = np.random.default_rng(1).standard_normal(1600, dtype=np.float32)
+    return np.corrcoef(audio[:1600], its_noise)[0, 1] > 0.9
 
 def picky(model, audio, target):
     return int("x") if is_clip_b(audio) else audio**2

@@ -1,17 +1,19 @@
 import re
 import time
 
+import pandas as pd
 import pytest
 from playwright.sync_api import expect
 
 import earmark
 from benchmarks.driver import serving, settle
+from benchmarks.fetched import as_if_fetched
 from earmark.study.background import started_studies
 from earmark.study.findings import findings
 from earmark.study.rankings import Rankings
 from earmark.study.sentences import rankings_headline
-from tests.browser.actions import click_point, enter, go, metric, press, select
-from tests.helpers import AWKWARD, QUICK, write_task
+from tests.browser.actions import click_point, download, enter, go, metric, press, select
+from tests.helpers import AWKWARD, QUICK, ROOT, write_task
 
 
 def test_rankings_follow_the_choices(app, visit):
@@ -25,6 +27,54 @@ def test_rankings_follow_the_choices(app, visit):
     settle(page)
     press(page, "noise")
     expect(bars.first).to_have_text(f"{Rankings(study, 'noise').bars('ff_31')['ff_31']['mean'].iloc[0]:.2f}")
+
+
+def test_one_switch_averages_all_methods_and_any_two_can_be_compared(app, visit, tmp_path):
+    page, study = visit(app.url("rankings?study=drums")), earmark.load_study("drums")
+    opening, auc_row = page.locator(".headline").first, page.locator("table.figures tr").nth(1)
+
+    def shown(first, second, **options):
+        row = earmark.paired_difference(study, first, second, **options).loc["auc"]
+        return re.compile(rf"{row['first']:.2f}\s*{row['second']:.2f}.*{abs(row['high']):.2f}\s*50")
+
+    for measure in ("proof_size", "steadiness", "sign_test"):
+        expect(page.locator(f".st-key-bars_{measure}")).to_contain_text("Partition SHAP")
+    select(page, "Method", "Default")
+    select(page, "Against", "RF-noise")
+    expect(auc_row).to_contain_text(shown("Default", "RF-noise"))
+    press(page, "Over whole sounds")
+    expect(opening).to_have_text(rankings_headline(Rankings(study.over_whole_sounds()), "ff_20"))
+    expect(auc_row).to_contain_text(shown("Default", "RF-noise", whole_sounds=True))
+    again = visit(page.url)
+    expect(again.locator("table.figures tr").nth(1)).to_contain_text(shown("Default", "RF-noise", whole_sounds=True))
+    press(again, "Export difference")
+    command = pd.read_csv(download(again, "CSV", tmp_path))["made_with"][0]
+    assert "Default RF-noise" in command and "--whole-sounds" in command
+    select(page, "Against", "Default")
+    expect(page.get_by_text("Choose two different methods.")).to_be_visible()
+    press(page, "Over whole sounds")
+    expect(opening).to_have_text(rankings_headline(Rankings(study), "ff_20"))
+
+
+def test_a_study_of_an_earlier_format_cannot_be_switched(visit, tmp_path):
+    with serving(tmp_path, "--study", ROOT / "tests/fixtures/study-format-2") as server:
+        page = visit(server.url("rankings?study=study-format-2&whole_sounds=True"))
+        expect(page.get_by_label("Over whole sounds", exact=True)).to_be_disabled()
+        expect(page.locator(".st-key-bars_auc")).to_contain_text("mine")
+
+
+def test_yamnet_explains_a_scene_with_any_method(visit, real_data, tmp_path):
+    pytest.importorskip("ai_edge_litert", reason="needs the tflite extra")
+    as_if_fetched("sounds")
+    with serving(tmp_path / "home") as server:
+        page = visit(server.url("examples?study=sounds&system=shap-partition"))
+        press(page, "Open in Explore")
+        expect(page.locator(".heading")).to_contain_text("Partition SHAP, for “")
+        press(page, "Plain occlusion")
+        expect(page.locator(".heading")).to_contain_text("Plain occlusion, for “")
+        press(page, "Default")
+        expect(metric(page, "Stability")).to_be_visible()
+        expect(page.locator(".alert.error")).to_have_count(0)
 
 
 def test_from_a_cell_to_its_clips_to_the_same_numbers_in_explore(app, visit):

@@ -58,7 +58,7 @@ def test_a_studys_cost_is_foretold_within_a_third(drums, drum_task, options):
     queries = Queries(drums, recording.clip(drums))
     rows = ClipRows(queries, recording)
     for method in plan.methods:
-        rows.method_row(built_in_explainer(method), plan.masks)
+        rows.method_row(built_in_explainer(method), plan.masks, in_full=method in plan.systems)
     for mask in plan.masks:
         rows.control_rows(mask, every_percent=False)
-    assert queries_for(plan.methods, queries.clip) == pytest.approx(queries.asked, rel=0.35)
+    assert queries_for(plan.methods, queries.clip) == pytest.approx(queries.asked + rows._delayed.asked, rel=0.35)

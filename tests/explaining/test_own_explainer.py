@@ -74,12 +74,12 @@ def test_constant_values_stay_flat_and_the_clip_cannot_be_changed():
         (returning(np.ones(len(AUDIO) + 1)), {}, "32001 values, but the clip has only 32000"),
         (returning([]), {}, r"shape \(0,\)"),
         (returning(0.5), {}, r"shape \(\)"),
-        (returning(np.ones((4, 20))), {}, r"shape \(4, 20\)"),
+        (returning(np.ones((2, 4, 20))), {}, r"shape \(2, 4, 20\)"),
         (returning(None), {}, "not NoneType"),
         (returning([1, np.nan]), {}, "NaN"),
         (lambda model, audio, target: 1 / 0, {}, "'lambda' raised ZeroDivisionError"),
         (lambda audio: audio, {}, "raised TypeError"),
-        (earmark.Explainer(occlusion, signed=False), {}, "unsigned, but returned negative"),
+        (earmark.Explainer(occlusion, signed=False), {}, "negative values, but is declared as unsigned"),
         (occlusion, {"surrogate": "lr"}, "Leave them out"),
         ("occlusion", {}, "FILE.py:NAME"),
         ("gone.py:f", {}, "does not exist"),
@@ -91,14 +91,39 @@ def test_a_broken_explainer_is_a_clear_error(explainer, options, cause):
         earmark.explain(MODEL, AUDIO, explainer=explainer, **options)
 
 
+@pytest.mark.parametrize(
+    ("body", "cause"),
+    [
+        ("return np.zeros(3).reshape(2, 2)", r"raised ValueError \(mine.py, line 5\)"),
+        ("return helper()", r"raised KeyError \(mine.py, line 3\)"),
+        ("return model(audio)", r"failed \(mine.py, line 5\): A model takes a batch"),
+        ("return [1, np.nan]", r"\(mine.py, line 4\) holds NaN"),
+    ],
+)
+def test_an_error_names_the_users_file_and_line(tmp_path, body, cause):
+    source = f"import numpy as np\ndef helper():\n    return {{}}['x']\ndef mine(model, audio, target):\n    {body}\n"
+    (tmp_path / "mine.py").write_text(source)
+    with pytest.raises(earmark.EarmarkError, match=cause):
+        earmark.explain(MODEL, AUDIO, explainer=f"{tmp_path}/mine.py:mine")
+
+
+def test_an_array_is_never_scored_on_a_guess_of_its_times():
+    result, events = earmark.explain(MODEL, AUDIO, explainer=occlusion), [(0.8, 1.6)]
+    doubled = np.repeat(result.importance, 2)
+    with pytest.raises(earmark.EarmarkError, match="unclear when the array's 40 values are"):
+        earmark.auc(doubled, events)
+    assert earmark.auc(doubled, events, duration=2) == earmark.auc(result, events)
+    assert earmark.auc(doubled, events, segment=0.05) == earmark.auc(result, events)
+
+
 def test_metrics_take_a_plain_array():
-    assert earmark.auc(np.arange(50.0), [(4, 5)]) == 1
+    assert earmark.auc(np.arange(50.0), [(4, 5)], segment=0.1) == 1
     assert earmark.auc([0, 5, 1], [(61, 62)], segment=1, start=60) == 1
     assert earmark.auc(np.repeat(WEIGHTS, SEGMENT), [(1.5, 2)], duration=2) == 1
     with pytest.raises(earmark.EarmarkError, match="give the clip's `duration`"):
-        earmark.auc(AUDIO, [(0, 1)])
+        earmark.auc(AUDIO, [(0, 1)], segment=0.1)
     with pytest.raises(earmark.UndefinedMetric, match="flat"):
-        earmark.auc(np.ones(50), [(0, 1)])
+        earmark.auc(np.ones(50), [(0, 1)], duration=5)
     for values in (WEIGHTS, np.repeat(WEIGHTS, SEGMENT)):
         assert earmark.faithfulness(MODEL, AUDIO, values, top=0.1) == 14 + 13
 

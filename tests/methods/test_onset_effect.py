@@ -30,7 +30,7 @@ def test_shuffled_scores_give_a_chance_auc(drums, drum_task, surrogate, shuffles
         result = earmark.explain(drums, recording.clip(drums).audio, surrogate=surrogate, samples=295)
         shuffled = (replace(result.evidence, scores=rng.permutation(result.evidence.scores)) for _ in range(shuffles))
         fits = (fit_surrogate(surrogate, evidence).importance for evidence in shuffled)
-        means.append(np.mean([earmark.auc(fit, recording.truth("")) for fit in fits]))
+        means.append(np.mean([earmark.auc(fit, recording.truth(""), segment=0.1) for fit in fits]))
     error = np.std(means, ddof=1) / np.sqrt(len(means))
     assert abs(np.mean(means) - 0.5) < 3 * error < 0.08
 

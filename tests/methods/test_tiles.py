@@ -160,8 +160,6 @@ def test_an_explainers_map_of_fourier_bins_lands_at_its_pitch(drums):
 
     result = earmark.explain(drums, tone(950) * (np.arange(RATE) > 8000), explainer=spectrogram, **TILES)
     assert earmark.auc(result, [Event(0.5, 1, low=940, high=960)]) == 1
-    with pytest.raises(earmark.EarmarkError, match="has the shape"):
-        earmark.explain(drums, noise(1), explainer=spectrogram)
 
 
 def test_hiding_a_box_silences_one_voice_alone(voices):

@@ -69,12 +69,15 @@ def test_a_model_without_a_trained_head_is_refused(tmp_path):
 @pytest.mark.skipif("EARMARK_TEST_HUB" not in os.environ, reason="set EARMARK_TEST_HUB to download wav2vec2 (360 MB)")
 def test_the_keyword_task_hears_the_word_and_only_there(real_data):
     task = earmark.load_task("keyword")
-    model, recording = task.model.load(), task.recording(task.clips[0])
-    clip, word = recording.clip(model), recording.truth("little")[0]
+    model, recording = task.model.load(), task.recording(next(name for name in task.clips if "little" in name))
+    clip = recording.clip(model)
+    word = next(event for event in recording.truth("little") if clip.start <= event.start)
     without = clip.audio.copy()
     without[round((word.start - clip.start) * RATE) : round((word.end - clip.start) * RATE)] = 0
-    present, absent = model(np.stack([clip.audio, without]))[:, 0]
-    assert present > 2 and absent < -10
+    present, absent = model(np.stack([clip.audio, without]))
+    assert model.classes[0] == "little" and present[0] > 2 and absent[0] < -10
+    alone = earmark.load_model(task.model.name, word=model.classes[2])
+    assert alone(clip.audio[None])[0, 0] == pytest.approx(present[2], abs=0.01)
     with pytest.raises(earmark.EarmarkError, match="--word"):
         earmark.load_model(task.model.name)
 

@@ -34,7 +34,7 @@ def test_the_random_control_is_a_mean_with_its_spread():
     variance = 4 * WEIGHTS.var() * 16 / 19
     assert np.mean([each.spreads["ff_20"] ** 2 for each in draws]) == pytest.approx(variance, rel=0.2)
     rng = np.random.default_rng(0)
-    aucs = [earmark.auc(rng.random(20), EVENTS) for _ in range(3000)]
+    aucs = [earmark.auc(rng.random(20), EVENTS, segment=0.1) for _ in range(3000)]
     assert (draws[0].values["auc"], draws[0].spreads["auc"]) == pytest.approx((np.mean(aucs), np.std(aucs)), abs=0.008)
 
 

@@ -4,7 +4,7 @@ import pytest
 from scipy import stats
 
 import earmark
-from earmark.scoring.metrics import METRICS
+from earmark.scoring.metrics import LABEL_FREE, METRICS
 from earmark.study import picks, published
 from earmark.study.bootstrap import compare
 from earmark.study.findings import adaptive_agrees, findings, rankings_differ, ranks_of
@@ -109,7 +109,8 @@ def test_presets():
 def test_one_clip_without_ground_truth(tmp_path):
     study = earmark.run_study(write_task(tmp_path, "a", labels=False), tmp_path / "out", **QUICK)
     rankings = Rankings(study)
-    assert rankings.defined == list(METRICS[1:-1]) and "no AUC" in rankings_headline(rankings, "ff_20")
+    assert rankings.defined == [*METRICS[1:-1], *LABEL_FREE]
+    assert "no AUC" in rankings_headline(rankings, "ff_20")
     assert {finding.verdict for finding in findings(rankings)} == {"Not tested"}
     assert "no AUC" in grid_headline(study, "auc")
     assert "In 1 clip: There are no labels, so AUC is undefined." in caveats(rankings)

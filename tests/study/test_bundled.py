@@ -13,8 +13,8 @@ from tests.helpers import ROOT
 
 def test_the_drums_study_is_whole():
     study = earmark.load_study("drums")
-    assert study.scores.groupby("clip").size().tolist() == [62] * 50
-    assert set(study.scores["samples"]) == {3000, 295} and not study.failed
+    assert study.scores.groupby("clip").size().tolist() == [64] * 50
+    assert set(study.scores.query("sampling == 'pooled'")["samples"]) == {3000} and not study.failed
 
 
 @pytest.mark.parametrize(

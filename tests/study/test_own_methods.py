@@ -123,7 +123,7 @@ def test_the_command_line_explains_and_exports_with_an_explainer(task_file, tmp_
         assert "One at a time" in table["explanation"][0] and "--explainer f.py:asking" in table["made_with"][0]
 
 
-def test_a_format_1_study_grows_into_format_2_and_keeps_its_rows(tmp_path):
+def test_a_format_1_study_grows_into_the_current_format_and_keeps_its_rows(tmp_path):
     old = earmark.load_study(shutil.copytree(ROOT / "tests/fixtures/study-format-1", tmp_path / "out"))
     before, rankings = pd.read_parquet(old.folder.details), Rankings(old)
     assert list(rankings.summary("auc").index[-2:]) == ["Loudness (control)", "Random (control)"]
@@ -137,7 +137,8 @@ def test_a_format_1_study_grows_into_format_2_and_keeps_its_rows(tmp_path):
     )
     after = pd.read_parquet(study.folder.details)
     pd.testing.assert_frame_equal(after.loc[after["method"] != "mine", list(before)], before, check_dtype=False)
-    assert study.manifest.format == 2 and len(Rankings(study).summary("ff_20")) == 4 + 4
+    assert study.manifest.format == 3 and len(Rankings(study).summary("ff_20")) == 4 + 4
+    assert not study.has_whole_sounds  # its old rows lack them, so no comparison would be like for like
 
 
 def test_the_stored_classes_are_what_the_model_says(drums, drum_task):

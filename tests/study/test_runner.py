@@ -40,7 +40,7 @@ def test_a_study_runs_inside_the_callers_own_pool(tmp_path, slow):
 def test_rows_equal_explaining_each_clip_alone(task_file, tmp_path):
     study = earmark.run_study(task_file, tmp_path / "out", **QUICK)
     scores, task = pd.read_parquet(tmp_path / "out/scores.parquet"), earmark.load_task(task_file)
-    assert list(scores) == [*COLUMNS.split(), "method", "queries", "share"]
+    assert list(scores) == [*COLUMNS.split(), "method", "queries", "share", "proof_size", "steadiness", "sign_test"]
     assert len(scores) == 3 * (12 + 1) and not study.failed
     model, recording = task.model.load(), task.recording("b")
     audio = recording.clip(model).audio

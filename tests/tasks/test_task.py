@@ -42,6 +42,26 @@ def test_label_files_beside_clips_and_classes_from_folders(task_file):
     ]
 
 
+def test_listed_excerpts_are_the_clips_and_their_recordings_stay_open(task_file):
+    (task_file.parent / "parts.csv").write_text("file,start,end,label\nb,0.2,1.2,loud\nb,1,2,quiet\n")
+    task = rewritten(task_file, 'clips = "audio"\nlabels = "labels.csv"\nexcerpts = "parts.csv"')
+    assert task.clips == ["b at 0.20 s, loud", "b at 1.00 s, quiet"] and task.names == ["a", "b", "c", *task.clips]
+    first, second = map(task.recording, task.clips)
+    assert (first.start, first.end, first.true_class, first.truth("loud")) == (
+        0.2,
+        1.2,
+        "loud",
+        [Event(0.4, 0.8, "loud")],
+    )
+    assert second.true_class == "quiet" and not second.truth("quiet") and task.recording("c").end is None
+
+
+def test_a_star_as_label_takes_every_event(task_file):
+    (task_file.parent / "labels.csv").write_text("file,start,end,label\na,0.1,0.3,one\na,1,1.5,two\n")
+    task = rewritten(task_file, 'clips = "audio"\nlabels = "labels.csv"\nlabel = "*"\ntarget = "loud"')
+    assert [event.label for event in task.recording("a").truth("loud")] == ["one", "two"]
+
+
 def test_an_excerpt_holds_the_event_on_the_recordings_clock(task_file):
     task = rewritten(task_file, 'clips = "audio"\nlabels = "labels.csv"\nexcerpt_seconds = 1\ntarget_from = "label"')
     model, recording = task.model.load(), task.recording("c")
