@@ -1,5 +1,6 @@
-"""AUC against the number of queries, for the default, the paper's six, shap and Captum, on the bundled Drums clips."""
+"""AUC over whole sounds against the number of queries: the default, the paper's six, shap and Captum, on Drums."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -15,8 +16,10 @@ from earmark.explaining.searching import built_in_explainer
 from earmark.figures.colours import method_colours
 from earmark.figures.printing import printed
 from earmark.methods.method import DEFAULT, PAPER_SYSTEMS, Method
+from earmark.methods.whole_sounds import averaged_over
 
-BUDGETS, CLIPS = (30, 100, 300, 1000, 3000), 25
+BUDGETS, CLIPS = (30, 100, 300, 1000), 25
+METHODS = (DEFAULT, Method.of_peer("shap-partition"), *PAPER_SYSTEMS)
 PICTURE = Path(__file__).parents[1] / "docs/images/queries.png"
 
 
@@ -31,9 +34,9 @@ def clip_aucs(name: str) -> pd.DataFrame:
 
     for budget in BUDGETS:
         importances = {}
-        for method in (DEFAULT, *PAPER_SYSTEMS):
+        for method in METHODS:
             try:
-                sized = Method(method.mask, method.sampling, method.surrogate, budget)
+                sized = replace(method, samples=budget)
                 importances[method.name] = built_in_explainer(sized).run(queries, target).importance
             except earmark.EarmarkError:  # too few samples: the cell stays empty
                 continue
@@ -41,19 +44,20 @@ def clip_aucs(name: str) -> pd.DataFrame:
             importances[f"shap, {mask}"] = peers.with_shap(score, clip, peers.numpy_masking(clip, mask), budget)
             importances[f"Captum, {mask}"] = peers.with_captum(score, clip, mask, budget)
         found[budget] = {
-            system: earmark.auc(values, kicks, duration=clip.seconds) for system, values in importances.items()
+            system: earmark.auc(averaged_over(queries.layout.sounds, values), kicks, duration=clip.seconds)
+            for system, values in importances.items()
         }
     return pd.DataFrame(found)
 
 
 def draw(means: pd.DataFrame, inches: float) -> Figure:
     figure = Figure(figsize=(inches, 2.8), layout="constrained")
-    axes, colours = figure.subplots(), method_colours({method.name: method for method in (DEFAULT, *PAPER_SYSTEMS)})
+    axes, colours = figure.subplots(), method_colours({method.name: method for method in METHODS})
     for system, row in means.iterrows():
         peer, style = "," in system, "--" if "noise" in system else ":"
         colour = ("black" if "shap" in system else "gray") if peer else colours[system]
         axes.plot(row, marker="o", markersize=3, lw=1, label=system, color=colour, ls=style if peer else "-")
-    axes.set(xscale="log", xlabel="Model queries", ylabel="Mean AUC")
+    axes.set(xscale="log", xlabel="Model queries", ylabel="Mean AUC over whole sounds")
     axes.set_xticks(BUDGETS, map(str, BUDGETS))
     figure.legend(loc="outside right center", frameon=False)
     return figure
@@ -61,7 +65,7 @@ def draw(means: pd.DataFrame, inches: float) -> Figure:
 
 def main() -> None:
     tables = Parallel(-1)(delayed(clip_aucs)(name) for name in earmark.load_task("drums").clips[:CLIPS])
-    order = [method.name for method in (DEFAULT, *PAPER_SYSTEMS)] + sorted(n for n in tables[0].index if "," in n)
+    order = [method.name for method in METHODS] + sorted(n for n in tables[0].index if "," in n)
     means = sum(table.reindex(order) for table in tables) / len(tables)
     assert isinstance(means, pd.DataFrame)
     shown = means.map(lambda value: "–" if np.isnan(value) else f"{value:.2f}")

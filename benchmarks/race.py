@@ -1,61 +1,81 @@
-"""How soon shap and Captum reach the default's AUC, with real models, in the processor's time."""
+"""How soon the peers reach the default's AUC with real models, in the processor's time.
 
+All results are averaged over whole sounds, since the default smooths its own.
+"""
+
+import os
 import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
 import earmark
 from benchmarks import peers
+from benchmarks.fetched import as_if_fetched
 from benchmarks.real_models import birds_task
 from benchmarks.tables import print_table
+from earmark.explaining.explanation import Explanation
 from earmark.explaining.queries import Queries
-from earmark.methods.method import DEFAULT
+from earmark.explaining.searching import built_in_explainer
+from earmark.methods.method import DEFAULT, Method
 from earmark.tasks.task import Task
 
-BUDGETS, AUC_SLACK, CLIPS = (3000, 1000, 300, 100, 50), 0.01, 3
+BUDGETS, AUC_SLACK = (25, 50, 100, 300, 1000), 0.01
+PEERS = {
+    "shap-partition": "shap's Partition",
+    "plain-occlusion": "plain occlusion",
+    "shap": "shap's Kernel",
+    "Captum KernelShap": "Captum's KernelShap",
+}
 
 
-def _race(task: Task, budgets: tuple[int, ...]) -> list[str]:
-    """The peers are lent Earmark's model and masker, and get fewer queries until their mean AUC falls short."""
+def _by_peer(peer: str, budget: int | None, queries: Queries, target: int) -> Explanation:
+    """The peers are lent Earmark's model and masker."""
+    if peer in ("shap-partition", "plain-occlusion"):
+        return built_in_explainer(Method.of_peer(peer, samples=budget)).run(queries, target)
+    shape = queries.clip.shape
+    values = peers.on_patterns(peer, lambda kept: queries.scores(DEFAULT.mask, kept, target), shape, budget or 0)
+    return Explanation.of(queries, replace(DEFAULT, explainer=peer), target, values)
+
+
+def _race(task: Task, clips: int, budgets: tuple[int, ...]) -> Iterator[str]:
+    """Each peer gets more queries until its mean AUC is the default's. The clips are evenly spread over the task."""
     model = task.model.load()
-    recordings = [task.recording(name, "time") for name in task.clips[-CLIPS:]]
+    recordings = [task.recording(name, "time") for name in task.clips[:: len(task.clips) // clips][:clips]]
 
-    def attempt(explain: Callable[[Queries, int], Any]) -> tuple[float, float]:
+    def attempt(explain: Callable[[Queries, int], Explanation]) -> tuple[float, float]:
         began, aucs = time.process_time(), []
         for recording in recordings:
             queries = Queries(model, recording.clip(model))
-            values = explain(queries, recording.class_to_explain(queries))
-            aucs.append(earmark.auc(values, recording.truth("") or [], start=queries.clip.start))
+            result = explain(queries, target := recording.class_to_explain(queries)).over_whole_sounds()
+            events = recording.truth(queries.classes[target], queries.classes) or []
+            aucs.append(0.5 if result.flat else earmark.auc(result, events))
         return float(np.mean(aucs)), (time.process_time() - began) / len(recordings)
 
-    def by_peer(peer: str, budget: int, queries: Queries, target: int) -> Any:
-        return peers.on_patterns(
-            peer, lambda kept: queries.scores(DEFAULT.mask, kept, target), queries.clip.shape, budget
-        )
-
-    goal, ours = attempt(lambda queries, target: earmark.explain(model, queries.clip.audio, target=target).importance)
-    cells = [f"{goal:.3f} in {ours:.1f} s"]
-    for peer in ("shap", "Captum KernelShap"):
-        cell = ""
-        for budget in budgets:
-            auc, theirs = attempt(partial(by_peer, peer, budget))
-            if auc < goal - AUC_SLACK:
+    attempt(partial(_by_peer, "shap-partition", 4))  # the model's first call, and shap's compiling, are not timed
+    goal, ours = attempt(built_in_explainer(DEFAULT).run)
+    yield from (str(clips), f"{goal:.3f} in {ours:.1f} s")
+    for peer in PEERS:
+        for budget in (None,) if peer == "plain-occlusion" else budgets:
+            auc, theirs = attempt(partial(_by_peer, peer, budget))
+            if reached := auc >= goal - AUC_SLACK:
                 break
-            cell = f"{auc:.3f} at {budget} queries: {theirs / ours:.1f}×"
-        cells.append(cell or f"only {auc:.3f} at {budget} queries: over {theirs / ours:.1f}×")
-    return cells
+        queries = f" at {budget}" if budget else ""
+        yield f"{'' if reached else 'only '}{auc:.3f}{queries}: {theirs / ours:.1f}×"
 
 
 def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
+        os.environ["EARMARK_HOME"] = folder
+        as_if_fetched("sounds")
         races = {
-            "BirdNET": (birds_task("bird-calls", Path(folder)), BUDGETS),
-            "wav2vec2": (earmark.load_task("keyword"), BUDGETS[1:]),  # 3000 would take an hour for each peer
+            "YAMNet": (earmark.load_task("sounds"), 5, BUDGETS),
+            "BirdNET": (birds_task("bird-calls", Path(folder)), 9, BUDGETS[:-1]),
+            "wav2vec2": (earmark.load_task("keyword"), 3, BUDGETS[:-2]),
         }
         rows = ([name, *_race(*race)] for name, race in races.items())
-        print_table("Time to the default's AUC (aim 10×)", ["model", "default", "shap", "Captum KernelShap"], rows)
+        print_table("Time to the default's AUC (aim 10×)", ["model", "clips", "default", *PEERS.values()], rows)

@@ -33,8 +33,8 @@ def _chorus(rate: int, start: float = 3) -> np.ndarray:
 
 
 def _speech() -> np.ndarray:
-    task = earmark.load_task("keyword")
-    return task.recording(task.clips[-1]).audio(16000)
+    """Three seconds with the word "little"."""
+    return earmark.load_audio(recordings() / "speech/4406-16882-0017.flac", sample_rate=16000, start=10, end=13)
 
 
 def _share_outside(model: earmark.Model, audio: np.ndarray, **options: Any) -> str:

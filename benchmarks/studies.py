@@ -1,6 +1,6 @@
 """Run or resume the bundled studies, or only those that you name: python -m benchmarks.studies [NAME]...
 
-To replace one, delete its folder first. All of them take about two and a half hours on two cores.
+To replace one, delete its folder first. All of them take about two hours on two cores.
 """
 
 import os
@@ -24,7 +24,7 @@ ONSET_EFFECT: Run = GRID | {"masks": ["zeros"], "samplings": ["onsets"], "surrog
 # A method gets an FF under each mask that the study has by then, so Onset-effect comes after the six.
 STUDIES = {
     "drums": [GRID, ONSET_EFFECT],
-    "sounds": [SIX, ONSET_EFFECT],
+    "sounds": [SIX | {"samples": 1000}, ONSET_EFFECT],  # a query is ten of YAMNet's windows
     "birds": [ONSET_EFFECT],
     "birds-dev": [ONSET_EFFECT],
     "speech": [ONSET_EFFECT],
@@ -34,7 +34,7 @@ STUDIES = {
     "cough": [SIX, ONSET_EFFECT],
     "hans": [SIX, ONSET_EFFECT],
     "hans-twin": [SIX, ONSET_EFFECT],
-    "sounds-grid": [{"default": False}],
+    "sounds-grid": [{"default": False, "samples": 500}],
 }
 
 
@@ -42,10 +42,10 @@ def task_for(study: str, scratch: Path) -> str | Path:
     if study == "real-drums":
         drum_clips(scratch / study, kit_folders("report"))
         return scratch / study / "task.toml"
-    if study == "sounds-grid":  # the whole grid costs five times as much, so it gets three scenes of each class
+    if study == "sounds-grid":  # the whole grid is nine samplings, so it gets two scenes of each class
         lines = (data_folder() / "tasks" / "sounds.toml").read_text("utf-8").splitlines()
         kept = [line for line in lines if not line.startswith(("clips", "explainers"))]
-        (scratch / "sounds.toml").write_text("\n".join(['clips = "report/*/*-0[1-3].flac"', *kept]), "utf-8")
+        (scratch / "sounds.toml").write_text("\n".join(['clips = "report/*/*-0[12].flac"', *kept]), "utf-8")
         return scratch / "sounds.toml"
     return study
 

@@ -21,7 +21,7 @@ from benchmarks.tables import print_table
 from earmark.base.arrays import Floats, correlation, random_stream
 from earmark.explaining.queries import Queries
 from earmark.explaining.searching import built_in_explainer
-from earmark.methods.method import DEFAULT
+from earmark.methods.method import DEFAULT, PEER_METHODS
 from earmark.reading.clip import Clip
 from earmark.reading.events import Event, labelled
 from earmark.reading.tiling import Tiling
@@ -36,9 +36,12 @@ TWO_BIRDS = {"Wood Thrush": (1500, 3000), "American Redstart": (6000, 9000)}
 def contest(
     queries: Queries, target: int, boxes: list[Event], least: int, *, by_size: bool
 ) -> Iterator[dict[str, object]]:
-    """The peers get five times the default's queries, and at least `least`, on the same tiles with the same filler."""
+    """All have the same tiles and filler. The sampling peers get five times the default's queries, or `least`."""
     result, cost = built_in_explainer(DEFAULT).run_with_cost(queries, target)
     maps: dict[str, tuple[Floats, int]] = {"Default": (result.importance, cost.queries)}
+    for method in PEER_METHODS:
+        other, other_cost = built_in_explainer(method).run_with_cost(queries, target)
+        maps[method.name] = other.importance, other_cost.queries
     for peer in PEERS:
         before, samples = queries.asked, max(PEERS_FACTOR * cost.queries, least)
         found = peers.on_patterns(
@@ -51,15 +54,17 @@ def contest(
         yield {
             "method": name,
             "AUC": earmark.auc(scored, boxes),
+            "whole": earmark.auc(scored.over_whole_sounds(), boxes),
             "share": earmark.share_inside(scored, boxes),
             "queries": asked,
         }
 
 
 def print_means(title: str, rows: list[dict[str, object]], by: str = "method") -> None:
-    means = pd.DataFrame(rows).groupby(by, sort=False)[["AUC", "share", "queries"]].mean()
-    cells = ([name, f"{auc:.3f}", f"{share:.2f}", f"{asked:.0f}"] for name, auc, share, asked in means.itertuples())
-    print_table(title, [by, "AUC", "share inside", "queries"], cells)
+    digits = {"AUC": 3, "whole": 3, "share": 2, "queries": 0}
+    means = pd.DataFrame(rows).groupby(by, sort=False)[list(digits)].mean()
+    cells = ([name, *(f"{row[column]:.{digits[column]}f}" for column in digits)] for name, row in means.iterrows())
+    print_table(title, [by, "AUC", "over whole sounds", "share inside", "queries"], cells)
 
 
 def known() -> None:
