@@ -15,8 +15,6 @@ from earmark.explaining.searching import built_in_explainer
 from earmark.methods.method import DEFAULT
 from earmark.methods.search import finding
 
-NO_SMOOTHING = {"LEAST_EVEN_SHARE": 0, "BLURRING": 0, "HALO_SHARE": 0}
-
 
 def aucs(name: str) -> Iterator[list[float]]:
     task, explainer = earmark.load_task(name), built_in_explainer(DEFAULT)
@@ -25,7 +23,7 @@ def aucs(name: str) -> Iterator[list[float]]:
         queries = Queries(model, recording.clip(model))
         target = recording.class_to_explain(queries)
         events, smoothed = recording.truth(queries.classes[target], queries.classes), explainer.run(queries, target)
-        with mock.patch.multiple(finding, **NO_SMOOTHING):
+        with mock.patch.multiple(finding, LEAST_EVEN_SHARE=0, BLURRING=0, HALO_SHARE=0):
             bare = explainer.run(queries, target)
         results = [bare, smoothed, bare.over_whole_sounds(), smoothed.over_whole_sounds()]
         if events and not any(result.flat for result in results):

@@ -3,7 +3,7 @@
 earmark explain clip.wav --model grad_cam.py:model --explainer grad_cam.py:grad_cam --over time-frequency
 """
 
-import librosa
+import librosa.filters
 import torch
 from captum.attr import LayerGradCam
 from torch import nn
@@ -17,6 +17,9 @@ HERTZ = librosa.mel_frequencies(BANDS + 2, fmax=RATE / 2)[1:-1]  # the middle of
 class LogMelNetwork(nn.Module):
     """Stands in for your trained network: one filter finds level lines in the spectrogram, and one upright lines."""
 
+    bands: torch.Tensor
+    window: torch.Tensor
+
     def __init__(self) -> None:
         super().__init__()
         self.register_buffer("bands", torch.from_numpy(librosa.filters.mel(sr=RATE, n_fft=FFT, n_mels=BANDS)))
@@ -29,7 +32,7 @@ class LogMelNetwork(nn.Module):
         self.features = nn.Sequential(convolution, nn.ReLU())
 
     def forward(self, batch: torch.Tensor) -> torch.Tensor:
-        power = torch.stft(batch, FFT, HOP, window=self.window, return_complex=True).abs() ** 2  # type: ignore[arg-type]
+        power = torch.stft(batch, FFT, HOP, window=self.window, return_complex=True).abs() ** 2
         log_mel = torch.log(self.bands @ power + 1e-4)
         return self.features(log_mel[:, None]).sum(dim=(2, 3)) / 50 - 2
 
@@ -38,7 +41,7 @@ model = earmark.Model(LogMelNetwork().eval(), sample_rate=RATE, outputs="log-odd
 
 
 def class_map(model: earmark.Model, audio: object, target: int) -> tuple[torch.Tensor, object]:
-    explainer = LayerGradCam(model.fn, model.fn.features)  # `fn` is the network that was loaded as the model
+    explainer = LayerGradCam(model.fn, model.fn.features)  # type: ignore[attr-defined]  # `fn` is the network itself
     return explainer.attribute(torch.as_tensor(audio)[None], target, relu_attributions=True), HERTZ
 
 

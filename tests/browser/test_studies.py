@@ -35,7 +35,7 @@ def test_one_switch_averages_all_methods_and_any_two_can_be_compared(app, visit,
 
     def shown(first, second, **options):
         row = earmark.paired_difference(study, first, second, **options).loc["auc"]
-        return re.compile(rf"{row['first']:.2f}\s*{row['second']:.2f}.*{abs(row['high']):.2f}\s*50")
+        return re.compile(rf"{row['first']:.3f}\s*{row['second']:.3f}.*{abs(row['high']):.3f}\s*50")
 
     for measure in ("proof_size", "steadiness", "sign_test"):
         expect(page.locator(f".st-key-bars_{measure}")).to_contain_text("Partition SHAP")

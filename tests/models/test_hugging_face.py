@@ -66,14 +66,18 @@ def test_a_model_without_a_trained_head_is_refused(tmp_path):
         earmark.load_model(saved(tmp_path, network, transformers.Wav2Vec2FeatureExtractor())[0])
 
 
+def with_and_without_little(task, model):
+    recording = task.recording(next(name for name in task.clips if name.endswith("little")))
+    clip = recording.clip(model)
+    word, without = next(event for event in recording.truth("little") if clip.start <= event.start), clip.audio.copy()
+    without[round((word.start - clip.start) * RATE) : round((word.end - clip.start) * RATE)] = 0
+    return clip, without
+
+
 @pytest.mark.skipif("EARMARK_TEST_HUB" not in os.environ, reason="set EARMARK_TEST_HUB to download wav2vec2 (360 MB)")
 def test_the_keyword_task_hears_the_word_and_only_there(real_data):
     task = earmark.load_task("keyword")
-    model, recording = task.model.load(), task.recording(next(name for name in task.clips if "little" in name))
-    clip = recording.clip(model)
-    word = next(event for event in recording.truth("little") if clip.start <= event.start)
-    without = clip.audio.copy()
-    without[round((word.start - clip.start) * RATE) : round((word.end - clip.start) * RATE)] = 0
+    clip, without = with_and_without_little(task, model := task.model.load())
     present, absent = model(np.stack([clip.audio, without]))
     assert model.classes[0] == "little" and present[0] > 2 and absent[0] < -10
     alone = earmark.load_model(task.model.name, word=model.classes[2])
@@ -154,10 +158,7 @@ def test_clap_chooses_among_the_users_texts(tmp_path):
 @pytest.mark.skipif("EARMARK_TEST_HUB" not in os.environ, reason="set EARMARK_TEST_HUB to download Whisper (150 MB)")
 def test_whisper_hears_the_word_and_only_there(real_data):
     task, model = earmark.load_task("keyword"), earmark.load_model("hf:openai/whisper-tiny", word="little")
-    recording = task.recording(task.clips[1])
-    clip, word = recording.clip(model), recording.truth("little")[0]
-    without = clip.audio.copy()
-    without[round((word.start - clip.start) * RATE) : round((word.end - clip.start) * RATE)] = 0
+    clip, without = with_and_without_little(task, model)
     present, absent, silent = model(np.stack([clip.audio, without, 0 * without]))[:, 0]
     assert present > 1 and max(absent, silent) < -3
     assert model(clip.audio[None])[0, 0] == pytest.approx(present, abs=0.01)

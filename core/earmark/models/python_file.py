@@ -15,7 +15,8 @@ def open_python(path: Path, name: str) -> OpenedModel:
     file = UserFile(path)
     fn, stated = file.find(name, "function or Model"), {}
     if isinstance(fn, Model):
-        fn, stated = fn.fn, {key: getattr(fn, key) for key in STATED} | {"max_samples": fn.window_samples}
+        stated = {key: getattr(fn, key) for key in STATED} | {"max_samples": fn.window_samples}
+        fn = fn.fn
 
     def with_its_modules(batch: Waveform) -> Any:
         with switching, file.active():

@@ -110,6 +110,7 @@ def make_hard_case(kind: str, variant: int, sound: Waveform, rng: np.random.Gene
         spans = [(start, start + 0.1) for start in starts]
     events = [Event(round(start, 3), round(end, 3), kind) for start, end in spans]
     inside = np.any([(event.start <= time) & (time < event.end) for event in events], axis=0)
+    audio: np.ndarray
     if kind == "dropout":
         audio = 0.05 * bed * np.where(inside, 0.002, 1)
     else:
