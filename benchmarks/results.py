@@ -5,7 +5,6 @@ from collections.abc import Iterable, Iterator
 
 import pandas as pd
 
-import earmark
 from benchmarks.tables import print_table
 from earmark.base.folders import data_folder
 from earmark.methods.method import DEFAULT, ONSET_EFFECT, PAPER_SYSTEMS, PEER_METHODS
@@ -48,8 +47,10 @@ def _print_measures(name: str) -> None:
         if system in table.index
     )
     counts = rankings.by_system[DEFAULT.name].count()
-    title = f"{name}: {len(rankings.study.clips)} clips, {counts['auc']} with an AUC, {counts[PROOF_SIZE]} with a proof size"
-    title += f", {rankings.study.clip_facts['recognised'].sum()} recognised"
+    title = (
+        f"{name}: {len(rankings.study.clips)} clips, {rankings.study.clip_facts['recognised'].sum()} recognised, "
+        f"{counts['auc']} with an AUC, {counts[PROOF_SIZE]} with a proof size"
+    )
     print_table(title, [name, "AUC", "over whole sounds", *map(metric_name, metrics), "queries"], rows)
 
 

@@ -3,15 +3,16 @@
 earmark explain clip.wav --model grad_cam.py:model --explainer grad_cam.py:grad_cam --over time-frequency
 """
 
-import librosa.filters
 import torch
 from captum.attr import LayerGradCam
+from librosa import mel_frequencies
+from librosa.filters import mel
 from torch import nn
 
 import earmark
 
 RATE, FFT, HOP, BANDS = 16000, 512, 160, 64
-HERTZ = librosa.mel_frequencies(BANDS + 2, fmax=RATE / 2)[1:-1]  # the middle of each band
+HERTZ = mel_frequencies(BANDS + 2, fmax=RATE / 2)[1:-1]  # the middle of each band
 
 
 class LogMelNetwork(nn.Module):
@@ -22,7 +23,7 @@ class LogMelNetwork(nn.Module):
 
     def __init__(self) -> None:
         super().__init__()
-        self.register_buffer("bands", torch.from_numpy(librosa.filters.mel(sr=RATE, n_fft=FFT, n_mels=BANDS)))
+        self.register_buffer("bands", torch.from_numpy(mel(sr=RATE, n_fft=FFT, n_mels=BANDS)))
         self.register_buffer("window", torch.hann_window(FFT))
         level_line = torch.tensor([-1.0, 0, 0, 0, 2, 0, 0, 0, -1])[:, None].expand(9, 9) / 18
         convolution = nn.Conv2d(1, 2, 9, padding="same", padding_mode="replicate")

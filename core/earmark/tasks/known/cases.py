@@ -102,8 +102,8 @@ def make_case(kind: str, sound: Waveform, rng: np.random.Generator) -> Case:
 
 def make_hard_case(kind: str, variant: int, sound: Waveform, rng: np.random.Generator) -> Case:
     """Beeps over a faint copy of `sound`; or a dropout in `sound` and steady noise."""
-    bed, hiss = np.resize(sound, SECONDS * RATE), rng.standard_normal(SECONDS * RATE)
-    bed = bed / _level(bed) + hiss
+    repeated, hiss = np.resize(sound, SECONDS * RATE), rng.standard_normal(SECONDS * RATE)
+    bed = repeated / _level(repeated) + hiss
     time, spans = np.arange(len(bed)) / RATE, [(start, start + STRETCH_SECONDS) for start in _starts(1, rng)]
     if kind == "twenty pieces":
         starts = 0.3 * np.arange(20) + 0.1 * rng.integers(2, size=20)
