@@ -26,6 +26,7 @@ from earmark.for_pages import (
     metric_help,
     metric_name,
     recording_digest,
+    short_name,
 )
 from pages.parts import computing, fetching, memory, notices, served
 from pages.parts.player import player
@@ -63,6 +64,15 @@ def _stored_track(title: str, method: Method, stored: pd.Series, values: dict[st
     return Track(title, importance.reshape(len(hertz) - 1, -1), is_signed(method, importance), values, hertz=hertz)
 
 
+def _title(row: pd.Series) -> str:
+    target, predicted = short_name(row["target_name"]), short_name(row["predicted_name"])
+    if row["recognised"]:
+        return f"For “{target}”"
+    if row["predicted_name"] == row["target_name"]:
+        return f"For “{target}”, not recognised: it scores under 50 %"
+    return f"For “{target}”, not recognised: “{predicted}” scores higher"
+
+
 def show_overlays(study: Study, method: Method, table: pd.DataFrame, ff: str) -> list[View]:
     """The stored explanations of the table's first clips. Returns their live views."""
     clips, views = list(table.index[:MOST_SHOWN]), []
@@ -70,11 +80,8 @@ def show_overlays(study: Study, method: Method, table: pd.DataFrame, ff: str) ->
     columns = [column for _ in clips[::2] for column in st.columns(2)]
     for place, (clip, column) in enumerate(zip(clips, columns, strict=False)):
         row = table.loc[clip]
-        title = f"For “{row['target_name']}”" + (
-            "" if row["recognised"] else f", misclassified as “{row['predicted_name']}”"
-        )
         values = {metric: None if pd.isna(row[metric]) else row[metric] for metric in (*LOCATING, ff)}
-        track = _stored_track(title, method, stored.loc[clip], values)
+        track = _stored_track(_title(row), method, stored.loc[clip], values)
         scene = Scene(clip, stored["edges"][clip].astype(float), [track])
         with column.container(border=True):
             if view := live_view(study, method, clip, float(scene.edges[0])):
@@ -99,7 +106,8 @@ def show_overlays(study: Study, method: Method, table: pd.DataFrame, ff: str) ->
                         and said != right
                     ):
                         why = view.changed(target=said, rather_than=right)
-                        open_button(why, f"why_{place}", plain(f"Why “{said}” and not “{right}”?"))
+                        label = plain(f"Why “{short_name(said)}” and not “{short_name(right)}”?")
+                        open_button(why, f"why_{place}", label)
     if served.catalog().unfetched.get(study.manifest.task):
         remark("Sound, spectrograms and Explore need this task's recordings.")
         fetching.offer(study.manifest.task)

@@ -106,7 +106,7 @@ def test_misclassified_clips_are_marked_and_can_be_filtered(app, visit):
     page, facts = visit(app.url("examples?study=hans-twin")), earmark.load_study("hans-twin").clip_facts
     press(page, "Misclassified only")
     assert set(page.locator(".player .name").all_inner_texts()) == set(facts.index[~facts["recognised"]]) != set()
-    expect(page.locator(".heading").first).to_contain_text("misclassified as “mostly snares”")
+    expect(page.locator(".heading").first).to_contain_text("not recognised: “mostly snares” scores higher")
 
 
 @pytest.mark.parametrize("options", [QUICK, {"paper": False}])

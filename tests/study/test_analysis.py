@@ -39,7 +39,8 @@ def test_rank_correlations_agree_with_scipy():
 def test_rankings_and_grid_agree_with_the_plain_table():
     study = earmark.load_study("drums")
     rankings, rows = Rankings(study), study.scores.query("surrogate == 'lr' and mask == 'noise'")
-    np.testing.assert_allclose(rankings.means.loc["LR-noise"], rows.query("sampling == 'pooled'")[list(METRICS)].mean())
+    means = rows.query("sampling == 'pooled'")[[*METRICS, *LABEL_FREE]].mean()
+    np.testing.assert_allclose(rankings.means.loc["LR-noise"], means)
     assert grid_means(study, "ff_5").loc[("lr", "noise"), "p30w5"] == pytest.approx(
         rows.query("sampling == 'p30w5'")["ff_5"].mean()
     )
@@ -88,6 +89,13 @@ def test_the_twins_and_hanss_headlines_claim_no_more_than_their_data():
 def test_the_headline_says_when_loudness_does_as_well():
     cough, drums = (rankings_headline(Rankings(earmark.load_study(name)), "ff_20") for name in ("cough", "drums"))
     assert "than Loudness (control), at 0.991" in cough and "and Default share the lead at finding" in drums
+
+
+def test_the_headline_counts_only_the_clips_that_have_an_auc():
+    rankings = Rankings(earmark.load_study("birds"))
+    about_auc, about_ff = rankings_headline(rankings, "ff_20").split("). ")[:2]
+    assert about_auc.startswith("Over 27 clips") and about_auc.endswith("on 8 of the clips")
+    assert "of the clips" not in about_ff
 
 
 def test_presets():

@@ -126,7 +126,8 @@ def destination_chart(shares: pd.DataFrame) -> go.Figure:
         for answer in shares
     ]
     across = {"title": "Share of the clips", "tickformat": ".0%", "range": [0, 1]}
-    figure = plain_figure(traces, 130 + 29 * len(shares), barmode="stack", xaxis=across, yaxis=names_axis(shares.index))
+    height = 100 + 29 * len(shares) + 15 * len(shares.columns)  # the legend takes a row for one or two answers
+    figure = plain_figure(traces, height, barmode="stack", xaxis=across, yaxis=names_axis(shares.index))
     return figure.update_layout(legend_traceorder="normal")
 
 

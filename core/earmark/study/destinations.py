@@ -7,6 +7,7 @@ make new sounds.
 import numpy as np
 import pandas as pd
 
+from earmark.base.names import short_name
 from earmark.explaining.queries import NO_CLASS
 from earmark.study.rankings import Rankings
 
@@ -41,6 +42,6 @@ def _described(given: pd.Series, targets: pd.Series, rankings: Rankings) -> pd.S
     if manifest.counts_events:
         others = np.where(given < targets, LOWER, HIGHER)
     else:
-        names = {index: f"“{name}”" for index, name in enumerate(manifest.classes)} | {NO_CLASS: ABSENT}
+        names = {index: f"“{short_name(name)}”" for index, name in enumerate(manifest.classes)} | {NO_CLASS: ABSENT}
         others = np.array([names.get(index, f"class {index}") for index in given])
     return pd.Series(np.where(given == targets, SAME, others), given.index)

@@ -25,14 +25,15 @@ def joined(names: list[str]) -> str:
 
 def rankings_headline(rankings: Rankings, ff: str) -> str:
     by_auc, by_ff = verdict(rankings, "auc"), verdict(rankings, ff)
-    opening = f"Over {counted(len(rankings.study.clips), 'clip')}"
+    clips = len(rankings.study.clips)
+    opening = f"Over {counted(clips, 'clip')}"
     if not (by_auc or by_ff):
         return f"{opening}, neither AUC nor {metric_name(ff)} is defined, so there is nothing to rank."
     no_auc = "" if by_auc else " With no usable ground truth, there is no AUC."
     if not any(found and found.enough_clips for found in (by_auc, by_ff)):
         return f"{opening}, no method can be called best: that takes at least {FEWEST_CLIPS} clips.{no_auc}"
     alone = len(rankings.by_system) == 1
-    claims = [claim(found, metric, alone) for metric, found in (("auc", by_auc), (ff, by_ff)) if found]
+    claims = [claim(found, metric, alone, clips) for metric, found in (("auc", by_auc), (ff, by_ff)) if found]
     return (
         " ".join([f"{opening}, {claims[0]}.", *map(as_sentence, claims[1:]), like_for_like(rankings)]).strip() + no_auc
     )
@@ -72,10 +73,12 @@ def as_sentence(clause: str) -> str:
     return f"{clause[0].upper()}{clause[1:]}." if clause.startswith(("no method ", "too few ")) else f"{clause}."
 
 
-def claim(found: Verdict, metric: str, alone: bool = False) -> str:
-    """What the verdict allows one to say, as a clause."""
+def claim(found: Verdict, metric: str, alone: bool = False, out_of: int = 0) -> str:
+    """What the verdict allows one to say, as a clause. `out_of` is the number of clips that the sentence has named."""
     skill = "finding the labelled events" if metric == "auc" else "picking sound whose loss lowers the model's score"
     figure = f"{metric_name(metric)} {format_metric(metric, found.mean)}"
+    if found.clips < out_of:
+        figure += f", on {found.clips} of the clips"
     if not found.enough_clips:
         return f"too few clips have an {metric_name(metric)} to say which method is best at {skill}"
     if found.unbeaten:
@@ -96,7 +99,7 @@ def caveats(rankings: Rankings) -> list[str]:
     clips = len(study.clips)
     fewest_aucs = min(int(table["auc"].count()) for table in rankings.by_system.values())
     counts = {
-        "are misclassified, and stay in the means": int((~facts["recognised"].astype(bool)).sum()),
+        "are misclassified or score under 50 %, and stay in the means": int((~facts["recognised"].astype(bool)).sum()),
         "lack an AUC for at least one method, and are left out of its mean": clips - fewest_aucs,
         "have missing or damaged sound": int(facts["notes"].fillna("").astype(bool).sum()),
     }

@@ -11,9 +11,13 @@ from earmark.study.rankings import Rankings
 class Verdict:
     best: str  # the system with the best mean, which need not be a winner
     mean: float
-    enough_clips: bool
+    clips: int  # on which it has a score
     leaders: list[str]  # the best, and those within noise of it
     unbeaten: dict[str, float]  # the controls that it does not beat beyond noise, with their means, the highest first
+
+    @property
+    def enough_clips(self) -> bool:
+        return self.clips >= FEWEST_CLIPS
 
     @property
     def winner(self) -> str | None:
@@ -42,7 +46,7 @@ def judge(found: Comparison, rivals: dict[str, str], controls: dict[str, str], m
     return Verdict(
         best,
         means[best],
-        enough_clips=found.summary["clips"][best] >= FEWEST_CLIPS,
+        clips=int(found.summary["clips"][best]),
         leaders=[name for name in ranking if not found.beats(best, name)],
         unbeaten={name: means[name] for name in to_beat if not found.beats(best, name)},
     )
