@@ -27,8 +27,9 @@ def _interval(figures: Iterable[float], digits: int = 3) -> str:
 
 
 def _both_aucs(name: str) -> pd.DataFrame:
-    """As the methods are, and over whole sounds."""
-    versions = {whole: rankings_of(name, whole_sounds=whole).summary("auc")["mean"] for whole in (False, True)}
+    """As the methods are, and over whole sounds. A study of format 2 has only the first."""
+    steps = (False, True) if rankings_of(name).study.has_whole_sounds else (False,)
+    versions = {whole: rankings_of(name, whole_sounds=whole).summary("auc")["mean"] for whole in steps}
     return pd.DataFrame(versions).map(lambda mean: format_metric("auc", mean))
 
 
