@@ -16,7 +16,7 @@ from earmark.for_pages import (
 )
 from pages.parts import link, studies
 from pages.parts.downloads import export_menu
-from pages.parts.text import headline, remark
+from pages.parts.text import plain, remark
 
 HELP = "Over the clips where both have a score. The interval comes from 1000 resamples of those clips."
 
@@ -42,7 +42,7 @@ def show_difference(rankings: Rankings, ff: str) -> None:
             lambda name, width, _: difference_bytes(rankings, first, second, name, width, ff),
             "Export difference",
         )
-    headline(difference_sentence(difference, first, second))
+    st.markdown(plain(difference_sentence(difference, first, second)))
     st.html(_table(difference, first, second))
 
 

@@ -31,7 +31,7 @@ def test_rankings_follow_the_choices(app, visit):
 
 def test_one_switch_averages_all_methods_and_any_two_can_be_compared(app, visit, tmp_path):
     page, study = visit(app.url("rankings?study=drums")), earmark.load_study("drums")
-    opening, auc_row = page.locator(".headline").first, page.locator("table.figures tr").nth(1)
+    opening, auc_row = page.locator(".headline"), page.locator("table.figures tr").nth(1)
 
     def shown(first, second, **options):
         row = earmark.paired_difference(study, first, second, **options).loc["auc"]
@@ -67,7 +67,7 @@ def test_yamnet_explains_a_scene_with_any_method(visit, real_data, tmp_path):
     pytest.importorskip("ai_edge_litert", reason="needs the tflite extra")
     as_if_fetched("sounds")
     with serving(tmp_path / "home") as server:
-        page = visit(server.url("examples?study=sounds&system=shap-partition"))
+        page = visit(server.url("examples?study=sounds&system=Partition+SHAP"))
         press(page, "Open in Explore")
         expect(page.locator(".heading")).to_contain_text("Partition SHAP, for “")
         press(page, "Plain occlusion")
