@@ -7,10 +7,9 @@ from silero_vad import load_silero_vad
 import earmark
 
 RATE = 16000
-vad = load_silero_vad()
+vad = load_silero_vad(onnx=True)  # its usual form is TorchScript, which PyTorch no longer loads
 
 
-@torch.inference_mode()
 def speech_share(batch: np.ndarray) -> torch.Tensor:
     """Silero scores every 32 ms. Their mean is the chance that a random moment of the clip is speech."""
     return vad.audio_forward(torch.from_numpy(batch), RATE).mean(dim=1)
