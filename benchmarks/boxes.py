@@ -55,8 +55,8 @@ class BoxCase:
 
 def box_case(kind: str, sound: Waveform, rng: np.random.Generator) -> BoxCase:
     """The boxes lie anywhere, not on the bounds of tiles, and no two share a pitch."""
-    audio = np.resize(sound, SECONDS * RATE)
-    audio = 0.05 * audio / audio.std() + 1e-3 * rng.standard_normal(len(audio))
+    repeated = np.resize(sound, SECONDS * RATE)
+    audio = 0.05 * repeated / repeated.std() + 1e-3 * rng.standard_normal(len(repeated))
     _, count, at_one_time = BOX_KINDS[kind]
     starts = (rng.permutation(count) + rng.uniform(0.05, 0.5, count)) * SECONDS / count
     bottoms = (np.arange(count) + rng.uniform(0.1, 0.45, count)) / count

@@ -170,7 +170,7 @@ def tightening() -> None:
     def figures(event: Event, window: Event) -> list[float]:
         drawn = np.any([area(box) for box in labelled(recording.events or [], event.label.split("_")[1])], axis=0)
         own, during, heard = area(event), drawn.any(axis=0), area(window).any(axis=0)
-        kept = (own.any(axis=0) & during).sum() / max((heard & during).sum(), 1)
+        kept = (own.any(axis=0) & during).sum() / max(int((heard & during).sum()), 1)
         return [event.end - event.start, during[own.any(axis=0)].mean(), kept, drawn[own].mean()]
 
     header = [
@@ -180,7 +180,9 @@ def tightening() -> None:
         "of the boxes' time kept",
         "of its area in a box",
     ]
-    means = {name: np.mean(list(map(figures, events, detections)), axis=0) for name, events in versions.items()}
+    means = {
+        name: np.mean(list(map(figures, events, detections, strict=True)), axis=0) for name, events in versions.items()
+    }
     print_table(
         "Tightening",
         header,

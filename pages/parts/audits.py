@@ -67,7 +67,7 @@ def _load(folder: Path) -> Audit:
 def _has_answers(folder: Path) -> bool:
     try:
         return bool(_load(folder).clips)
-    except (EarmarkError, OSError):
+    except EarmarkError, OSError:
         return False
 
 

@@ -36,7 +36,7 @@ class Job:
     def stop(self) -> None:
         self.stopping = True
 
-    def run(self, key: Hashable, work: Callable[["Job"], Any], size: int | None) -> None:
+    def run(self, key: Hashable, work: Callable[[Job], Any], size: int | None) -> None:
         try:
             self.value = work(self)
             if size is not None:

@@ -6,12 +6,11 @@ Keys hold digests of content, or an upload's unguessable id, so a tab can find o
 import contextlib
 import threading
 from collections.abc import Callable, Hashable
-from typing import Any, TypeVar
+from typing import Any
 
 from cachetools import LRUCache
 
 BUDGET_BYTES, SMALL_BYTES = 256 * 2**20, 2**16
-T = TypeVar("T")
 
 _entries: LRUCache[Hashable, tuple[Any, int]] = LRUCache(BUDGET_BYTES, getsizeof=lambda entry: entry[1])
 _lock = threading.Lock()
@@ -27,7 +26,7 @@ def store(key: Hashable, value: object, size: int = 0) -> None:
         _entries[key] = (value, size + SMALL_BYTES)
 
 
-def remembered(key: Hashable, compute: Callable[[], T], size: Callable[[T], int] = lambda value: 0) -> T:
+def remembered[T](key: Hashable, compute: Callable[[], T], size: Callable[[T], int] = lambda value: 0) -> T:
     """Sizes are taken again at each use, since some values grow."""
     if (value := recall(key)) is None:
         value = compute()

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Hashable
 from pathlib import Path
-from typing import TypeVar
 
 import streamlit as st
 
@@ -22,7 +21,6 @@ from pages.parts import link, memory, served, study_runs
 from pages.parts.text import alert, remark
 
 BYTES_PER_ROW = 400
-T = TypeVar("T")
 
 
 def pick_study() -> Study:
@@ -86,7 +84,7 @@ def rankings(study: Study, mask: str | None = None, *, whole_sounds: bool = Fals
     return memory.remembered(key, lambda: rankings_of(study, mask, whole_sounds=whole_sounds), lambda _: size)
 
 
-def derived(compute: Callable[..., T], rankings: Rankings, *arguments: Hashable) -> T:
+def derived[T](compute: Callable[..., T], rankings: Rankings, *arguments: Hashable) -> T:
     """`compute(rankings, *arguments)`, made once."""
     key = (compute, _version(rankings.study.folder.path), rankings.mask, rankings.study.whole_sounds, arguments)
     return memory.remembered(key, lambda: compute(rankings, *arguments))

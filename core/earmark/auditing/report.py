@@ -45,7 +45,7 @@ def bundled_audits() -> dict[str, Path]:
     }
 
 
-def load_audit(audit: str | Path) -> "Audit":
+def load_audit(audit: str | Path) -> Audit:
     """Open a stored audit.
 
     Parameters

@@ -25,7 +25,7 @@ def within_limit(data: bytes, name: str, limit: int) -> bytes:
     return data
 
 
-def first_problem(error: "ValidationError") -> str:
+def first_problem(error: ValidationError) -> str:
     """What is wrong with a stored file's content, in a few words."""
     problem = error.errors()[0]
     key = ".".join(map(str, problem["loc"]))

@@ -4,10 +4,6 @@ import os
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
-from typing import TypeVar
-
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 
 
 def thread_count() -> int:
@@ -23,7 +19,7 @@ def core_count() -> int:
     return _pool(os.getpid())[0]
 
 
-def in_threads(work: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
+def in_threads[Item, Result](work: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
     """`map` for short calls that release the GIL: each thread, this one included, takes one run of the items."""
     threads, pool = _pool(os.getpid())
     size = max(-(-len(items) // threads), 1)

@@ -23,7 +23,7 @@ switching = threading.RLock()
 
 
 class UserFile:
-    _running: ClassVar[list["UserFile"]] = []  # the last one's modules are in place
+    _running: ClassVar[list[UserFile]] = []  # the last one's modules are in place
 
     def __init__(self, path: Path) -> None:
         self.path = path.resolve()

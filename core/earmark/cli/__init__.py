@@ -40,7 +40,7 @@ def main() -> None:
         status = _fail(f"{error.format_message()} See --help.", 2)
     except Interrupted as interruption:
         sys.exit(_fail(f"Interrupted. {interruption}", INTERRUPTED))
-    except (KeyboardInterrupt, typer.Abort):
+    except KeyboardInterrupt, typer.Abort:
         status = INTERRUPTED
     if status == INTERRUPTED:
         _fail("Interrupted. What was finished is kept; the same command resumes a study or an audit.", status)

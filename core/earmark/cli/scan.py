@@ -67,7 +67,7 @@ def scan(
         raise EarmarkError(f"{len(found.failed)} of {len(found.sources)} recordings could not be read to their end.")
 
 
-def _tighten_in_place(found: "Scan", detections: list["Event"], over: str) -> str:
+def _tighten_in_place(found: Scan, detections: list[Event], over: str) -> str:
     """Returns what is left undone, in a sentence."""
     from earmark.explaining.tightening import tighten
 
@@ -89,7 +89,7 @@ def _free_name(out: Path) -> Path:
     return out
 
 
-def _report(found: "Scan", detections: list["Event"], threshold: float, out: Path | None) -> None:
+def _report(found: Scan, detections: list[Event], threshold: float, out: Path | None) -> None:
     from earmark.base.names import drawable
     from earmark.export.detections import export_detections
 

@@ -76,7 +76,7 @@ class Explanation:
     margins: Margins = field(default=Margins(), repr=False)
 
     @classmethod
-    def of(cls, queries: Queries, method: Method, target: Target, importance: Floats, **more: Any) -> "Explanation":
+    def of(cls, queries: Queries, method: Method, target: Target, importance: Floats, **more: Any) -> Explanation:
         """Make the result of an explainer that has used `queries`."""
         first, other = target if isinstance(target, tuple) else (target, None)
         return cls(
@@ -219,7 +219,7 @@ class Explanation:
         """
         return ranked(self.importance, self.seed)
 
-    def over_whole_sounds(self) -> "Explanation":
+    def over_whole_sounds(self) -> Explanation:
         """Give each segment the mean importance of the sound that it is a part of, with no model queries.
 
         A sound runs from one onset to the next; a stretch of over 1.25 s without one is taken in pieces of up to 0.5 s.
@@ -233,7 +233,7 @@ class Explanation:
         importance = averaged_over(sounds_of(self.clip), self.importance)
         return replace(self, importance=importance, method=replace(self.method, whole_sounds=True, signed=self.signed))
 
-    def refit(self, surrogate: str) -> "Explanation":
+    def refit(self, surrogate: str) -> Explanation:
         """Fit another surrogate to the same scores, with no model queries.
 
         Parameters

@@ -88,7 +88,7 @@ class Explainer(BaseExplainer):
             code = code_digest(self.fn, neighbours)
         return Method(self.mask, explainer=self.id, title=title, signed=self.signed, code=code)
 
-    def with_mask(self, mask: str | None) -> "Explainer":
+    def with_mask(self, mask: str | None) -> Explainer:
         """A copy whose FF hides with `mask`."""
         check_mask(mask or self.mask)
         changed = copy.copy(self)

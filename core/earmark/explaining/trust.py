@@ -1,5 +1,6 @@
 """How far an explanation would move with another seed, judged by refitting on halves of its samples."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -25,7 +26,7 @@ class Trust:
     @classmethod
     def around(
         cls, importance: Floats, deviations: Floats, factor: float, stability: float | None, held_out_r2: float | None
-    ) -> "Trust":
+    ) -> Trust:
         """The band reaches `factor` times the root mean square of the (repeats, …) `deviations` to either side."""
         shaped = deviations.reshape(len(deviations), -1, importance.shape[-1])
         width, summed = (factor * np.sqrt(np.mean(each**2, axis=0)) for each in (shaped, shaped.sum(axis=1)))
@@ -66,6 +67,6 @@ def measure_trust(surrogate: str, evidence: Evidence, importance: Floats, watch:
     return Trust.around(importance, np.array(deviations), STUDENT_95, _mean(agreements), _mean(fits))
 
 
-def _mean(values: list[float | None]) -> float | None:
+def _mean(values: Sequence[float | None]) -> float | None:
     known = [value for value in values if value is not None]
     return float(np.mean(known)) if known else None

@@ -43,7 +43,7 @@ class OverlayRequest:
             return [self.view, self.versus]
         return six_views(self.view) if self.all_six else [self.view]
 
-    def placed(self, catalog: Catalog) -> "OverlayRequest":
+    def placed(self, catalog: Catalog) -> OverlayRequest:
         """In a long recording, at the window where the class scores highest."""
         view = catalog.placed(self.view, self._recording(catalog))
         return replace(self, view=view, versus=self.versus and self.versus.changed(start=view.start, end=view.end))

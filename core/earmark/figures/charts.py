@@ -44,7 +44,7 @@ def curves_chart(deletion: Floats, insertion: Floats) -> go.Figure:
 def probability_chart(classes: tuple[str, ...], original: Floats, altered: Floats | None) -> go.Figure:
     """A row for each of the likeliest classes, so that every bar has its name however long that is."""
     series = {"Original": original} | ({} if altered is None else {"What-if": altered})
-    shown = np.argsort(-np.max(list(series.values()), axis=0), kind="stable")[:MOST_CLASSES]
+    shown = np.argsort(-np.stack(list(series.values())).max(axis=0), kind="stable")[:MOST_CLASSES]
     if len(classes) <= MOST_CLASSES:
         shown = np.sort(shown)
     traces = [

@@ -38,7 +38,7 @@ class Track:
     hertz: Floats | None = None  # the bounds of its rows, if it has any
 
     @classmethod
-    def bare(cls, title: str) -> "Track":
+    def bare(cls, title: str) -> Track:
         """Only the spectrogram."""
         return cls(title, np.zeros(0), signed=False)
 

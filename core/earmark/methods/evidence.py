@@ -28,7 +28,7 @@ class Evidence:
     def with_unmasked(self) -> tuple[Flags, Floats]:
         return np.vstack([self.patterns, np.ones(self.segments, bool)]), np.append(self.scores, self.unmasked)
 
-    def part(self, rows: Integers, seed: int) -> "Evidence":
+    def part(self, rows: Integers, seed: int) -> Evidence:
         share = len(rows) / len(self.scores)
         return replace(self, patterns=self.patterns[rows], scores=self.scores[rows], seed=seed, share=share)
 

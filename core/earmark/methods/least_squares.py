@@ -53,7 +53,7 @@ def normal_equations(
 def _solve(patterns: Flags, scores: Floats, weights: Floats, centre: Floats, level: float) -> Fit:
     gram, moments = normal_equations(patterns, scores, weights, centre, level)
     try:
-        determined = np.linalg.cholesky(gram).diagonal().min() ** 2 > 1e-10 * gram.diagonal().max()
+        determined = bool(np.linalg.cholesky(gram).diagonal().min() ** 2 > 1e-10 * gram.diagonal().max())
     except np.linalg.LinAlgError:
         determined = False
     if not determined:

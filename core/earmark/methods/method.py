@@ -40,7 +40,7 @@ class Method:
         sampling: str | None = None,
         surrogate: str | None = None,
         samples: int | None = None,
-    ) -> "Method":
+    ) -> Method:
         """Fill in what was left out: from the method whose parts are named, and otherwise from the paper's best."""
         fitting = (
             base
@@ -53,7 +53,7 @@ class Method:
         return method
 
     @classmethod
-    def of_peer(cls, name: str, mask: str | None = None, samples: int | None = None) -> "Method":
+    def of_peer(cls, name: str, mask: str | None = None, samples: int | None = None) -> Method:
         method = cls(mask or DEFAULT.mask, samples=samples, explainer=name, signed=True)
         method.check()
         return method

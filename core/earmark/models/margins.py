@@ -23,7 +23,7 @@ class Margins:
     high: float = LEAST_MARGIN  # 1 counts as 1 minus this
 
     @classmethod
-    def shown_by(cls, values: Floats) -> "Margins":
+    def shown_by(cls, values: Floats) -> Margins:
         """From distinct probabilities that lie strictly between 0 and 1."""
         if len(values) < 2:  # one may be any model's answer to silence, such as 0.5
             return cls()

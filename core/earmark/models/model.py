@@ -170,13 +170,13 @@ class Model:
         """Whether it is declared to return something else, and yet no score has left the range from 0 to 1."""
         return self.outputs != "probabilities" and self._seen.all_between_0_and_1
 
-    def for_clip(self, audio: Waveform) -> "Model":
+    def for_clip(self, audio: Waveform) -> Model:
         """A copy for the masked versions of one clip. It asks about no window twice, and is dropped with the clip."""
         own = copy.copy(self)
         own.recent, own._margins, own._clip, own.window_scores = None, None, audio, WindowScores()
         return own
 
-    def observed(self, on_batch: Callable[[int], object]) -> "Model":
+    def observed(self, on_batch: Callable[[int], object]) -> Model:
         """A copy that reports the size of each batch, also when its `fn` is called directly, as for gradients."""
 
         def fn(batch: Any, *arguments: Any, **keywords: Any) -> Any:

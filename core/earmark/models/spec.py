@@ -28,7 +28,7 @@ class ModelSpec:
     pool: str | None = None
     output_name: str | None = None
 
-    def anchored(self, folder: Path) -> "ModelSpec":
+    def anchored(self, folder: Path) -> ModelSpec:
         """With any paths taken from `folder`."""
         if isinstance(self.classes, str):
             return replace(
@@ -36,7 +36,7 @@ class ModelSpec:
             )
         return self._with_name_in(folder)
 
-    def _with_name_in(self, folder: Path) -> "ModelSpec":
+    def _with_name_in(self, folder: Path) -> ModelSpec:
         if self.name.startswith("hf:"):
             local = folder / Path(self.name[3:]).expanduser()
             return replace(self, name=f"hf:{local.resolve()}") if local.is_dir() else self

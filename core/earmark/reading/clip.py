@@ -63,7 +63,7 @@ class Clip:
         segment: float = SEGMENT_SECONDS,
         start: float | None = None,
         tiling: Tiling | None = None,
-    ) -> "Clip":
+    ) -> Clip:
         """The opening of `audio` that reaches the model, checked."""
         loaded = audio_for(model, audio, start)
         whole = np.asarray(loaded)
@@ -82,7 +82,7 @@ class Clip:
             )
         return clip if tiling is None else clip.tiled(tiling)
 
-    def tiled(self, tiling: Tiling) -> "Clip":
+    def tiled(self, tiling: Tiling) -> Clip:
         most = min(limits.TILES // tiling.rows * self.segment_samples, limits.ROW_SAMPLES // tiling.rows)
         if len(self.audio) > most:
             raise EarmarkError(

@@ -22,7 +22,7 @@ class Tiling:
     @classmethod
     def chosen(
         cls, over: str | None, rows: int | None = None, low: float | None = None, high: float | None = None
-    ) -> "Tiling | None":
+    ) -> Tiling | None:
         """None for an explanation over time alone."""
         if over not in (None, TIME, TIME_FREQUENCY):
             raise EarmarkError(f"An explanation cannot be over {over!r}. Choose {listing((TIME, TIME_FREQUENCY))}.")

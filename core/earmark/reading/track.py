@@ -43,7 +43,7 @@ def file_name(file: AudioFile) -> str:
 
 
 @contextlib.contextmanager
-def open_track(file: AudioFile) -> Iterator["Track"]:
+def open_track(file: AudioFile) -> Iterator[Track]:
     """Each track can be read once."""
     name = file_name(file)
     if isinstance(file, str | Path):

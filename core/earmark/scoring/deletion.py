@@ -32,7 +32,7 @@ class Deletion:
     mask: str
 
     @classmethod
-    def of(cls, queries: Queries, result: Explanation, mask: str | None = None) -> "Deletion":
+    def of(cls, queries: Queries, result: Explanation, mask: str | None = None) -> Deletion:
         if result.flat:
             raise UndefinedMetric(FLAT)
         check_mask(mask or result.method.mask)

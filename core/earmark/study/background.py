@@ -47,7 +47,7 @@ class Request(BaseModel):
     started: datetime
     process: tuple[int, float] | None = None  # its id and when it began, since ids are reused
 
-    def asks_the_same_as(self, other: "Request") -> bool:
+    def asks_the_same_as(self, other: Request) -> bool:
         own = {"started", "process"}
         return self.model_dump(exclude=own) == other.model_dump(exclude=own)
 

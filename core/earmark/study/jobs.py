@@ -56,7 +56,7 @@ class PackedExplainer:
     content: bytes  # the file's digest, or the packed function
 
     @classmethod
-    def of(cls, explainer: Explainer) -> "PackedExplainer":
+    def of(cls, explainer: Explainer) -> PackedExplainer:
         if explainer.spec:
             return cls(explainer.method, explainer.spec, _file_digest(explainer.spec))
         return cls(explainer.method, None, pack(explainer.fn, [explainer.fn]))
@@ -79,9 +79,9 @@ class ClipJob(ABC):
     recording: Recording
 
     @abstractmethod
-    def run(self, model: Model, settings: RunSettings) -> "Outcome": ...
+    def run(self, model: Model, settings: RunSettings) -> Outcome: ...
 
-    def failed(self, reason: str) -> "Outcome":
+    def failed(self, reason: str) -> Outcome:
         return Outcome(self.recording.name, reason=reason)
 
 
@@ -93,7 +93,7 @@ class Job(ClipJob):
     control_masks: tuple[str, ...] = ()
     explainer: PackedExplainer | None = None
 
-    def run(self, model: Model, settings: RunSettings) -> "Outcome":
+    def run(self, model: Model, settings: RunSettings) -> Outcome:
         with _loading:
             explainers = _explainers(settings, self)
         rows = ClipRows(Queries(model, self.recording.clip(model), seed=settings.seed), self.recording)
@@ -105,7 +105,7 @@ class Job(ClipJob):
             outcome.controls.extend(rows.control_rows(mask, every_percent=settings.controls_at_every_percent))
         return outcome
 
-    def failed(self, reason: str) -> "Outcome":
+    def failed(self, reason: str) -> Outcome:
         if self.explainer and repr(self.explainer.method.name) not in reason:
             reason = f"With the explainer {self.explainer.method.name!r}: {reason}"
         return super().failed(reason)

@@ -35,7 +35,7 @@ class Plan(BaseModel):
         has_pooled = any(method.sampling == "pooled" for method in self.methods)
         return [method for method in self.methods if not (has_pooled and parse_cell(method.sampling))]
 
-    def joined(self, later: "Plan") -> "Plan":
+    def joined(self, later: Plan) -> Plan:
         """These methods and then the new ones. An explainer whose code has changed gives way to its new version."""
         by_key = {method.key: method for method in self.methods}
         current = {method.explainer for method in later.methods if method.explainer}

@@ -25,7 +25,7 @@ def bundled_studies() -> dict[str, Path]:
     return {path.parent.name: path.parent for path in sorted((data_folder() / "studies").glob("*/manifest.json"))}
 
 
-def load_study(study: str | Path) -> "Study":
+def load_study(study: str | Path) -> Study:
     """Open a finished study.
 
     Parameters
@@ -54,7 +54,7 @@ def load_study(study: str | Path) -> "Study":
     return Study(bundled_studies().get(study, Path(study)))
 
 
-def opened_study(study: "Study | str | Path") -> "Study":
+def opened_study(study: Study | str | Path) -> Study:
     return study if isinstance(study, Study) else load_study(study)
 
 
@@ -83,7 +83,7 @@ class Study:
             return False
         return not read_table(self.folder.details, [f"{WHOLE}why_no_auc"], self._of_systems).column(0).null_count
 
-    def over_whole_sounds(self) -> "Study":
+    def over_whole_sounds(self) -> Study:
         """The study as it is when all its systems and controls are averaged over whole sounds."""
         if not self.has_whole_sounds:
             raise EarmarkError(NO_WHOLE_SOUNDS)

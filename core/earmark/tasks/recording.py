@@ -66,7 +66,7 @@ class Recording:
 
     def at_best_window(
         self, model: Model, target: int | str | None = None, progress: Progress | None = None
-    ) -> "Recording":
+    ) -> Recording:
         """Cut down to the window in which the class scores highest: the chosen one, the true one, or else any.
 
         A count of events is that of the excerpt, so a recording whose class is one keeps its opening.
@@ -79,11 +79,11 @@ class Recording:
         stretch = (self.start, float(found.scores.table().ends[-1]))
         return replace(self.at(best.start, model), chosen_from=stretch)
 
-    def opening(self, model: Model) -> "Recording":
+    def opening(self, model: Model) -> Recording:
         """No more of it than the model hears."""
         return self.at(self.start, model) if self.outlasts(model) else self
 
-    def at(self, start: float, model: Model) -> "Recording":
+    def at(self, start: float, model: Model) -> Recording:
         """The model's window from `start` on."""
         kept = self if self.class_from == "count" else replace(self, stated_class=self.true_class, class_from=None)
         return replace(kept, start=round(start, 3), end=round(round(start, 3) + (model.window_seconds or 0), 6))
@@ -115,7 +115,7 @@ class Recording:
     def class_of(self, label: str) -> str:
         return next((name for known, name in self.label_classes if folded(known) == folded(label)), label)
 
-    def with_events(self, events: list[Event], truth_labels: tuple[str, ...] | None) -> "Recording":
+    def with_events(self, events: list[Event], truth_labels: tuple[str, ...] | None) -> Recording:
         """With the events that a user has corrected. The true class stays the task's."""
         label = truth_labels or self.label
         return replace(self, events=events, label=label, stated_class=self.true_class, class_from=None, asks=False)

@@ -31,7 +31,7 @@ def bundled_tasks() -> dict[str, Path]:
     return {path.stem: path for path in sorted((data_folder() / "tasks").glob("*.toml"))}
 
 
-def load_task(task: str | Path) -> "Task":
+def load_task(task: str | Path) -> Task:
     """Read a task file. Neither the model nor any audio is loaded yet.
 
     Parameters

@@ -131,7 +131,7 @@ class Catalog:
         known = self.explainers.get(view.explainer or "")
         return known.method.name if known else view.method.name
 
-    def assessed(self, views: Sequence[View], recording: Recording | None = None) -> Iterator["Assessed"]:
+    def assessed(self, views: Sequence[View], recording: Recording | None = None) -> Iterator[Assessed]:
         """Explain and score each view, of its task's clip or else of `recording`.
 
         Consecutive views of one clip, model and seed share their queries.

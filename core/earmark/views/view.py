@@ -57,10 +57,10 @@ class View(BaseModel):
         """As far as the view tells. The catalog has an explainer's title and code."""
         return Method(self.mask, self.sampling, self.surrogate, self.samples, self.explainer, self.explainer or "")
 
-    def changed(self, **changes: object) -> "View":
+    def changed(self, **changes: object) -> View:
         return View.model_validate(self.model_dump() | changes)
 
-    def using(self, method: Method) -> "View":
+    def using(self, method: Method) -> View:
         return self.changed(**{part: getattr(method, part) for part in ("explainer", "mask", *SAMPLED_ONLY)})
 
     def parameters(self) -> dict[str, str]:

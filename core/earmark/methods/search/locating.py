@@ -35,7 +35,7 @@ class Part:
     def cost(self) -> int:
         return 2 * (min(len(self.rows), MOST_BANDS) if len(self.rows) > 1 else min(len(self.span), MOST_PIECES))
 
-    def pieces(self, game: Game) -> list["Part"]:
+    def pieces(self, game: Game) -> list[Part]:
         if len(self.rows) > 1:
             pieces = [replace(self, rows=rows) for rows in split(self.rows, MOST_BANDS)]
         else:

@@ -43,7 +43,7 @@ class Heading:
     unit: str = ""
 
     @classmethod
-    def of(cls, cell: str) -> "Heading":
+    def of(cls, cell: str) -> Heading:
         spaced = re.sub(r"(?<=[a-z])(?=[A-Z](?!z))", " ", unicodedata.normalize("NFKC", cell[:200]))
         words = re.findall(r"[^\W_]+", spaced.casefold())
         if len(words) < 2 or words[-1] not in (*UNITS, *HERTZ, *COUNTED_UNITS):

@@ -41,7 +41,7 @@ def _evened_by(scale: Callable[[Floats], Floats]) -> Rule:
 
 def _quiet_for_the_clip(batch: Waveform) -> Floats:
     levels = _levels(batch)
-    return 0.2 * (levels <= 0.1 * levels.mean(axis=1, keepdims=True)).sum(axis=1)
+    return 0.2 * (levels <= 0.1 * levels.mean(axis=1, keepdims=True)).sum(axis=1, dtype=float)
 
 
 HARD_RULES: dict[str, dict[str, Rule]] = {
