@@ -9,20 +9,17 @@ import time
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
-from pathlib import Path
 
 import numpy as np
 
 import earmark
 from benchmarks import peers
 from benchmarks.fetched import as_if_fetched
-from benchmarks.real_models import birds_task
 from benchmarks.tables import print_table
 from earmark.explaining.explanation import Explanation
 from earmark.explaining.queries import Queries
 from earmark.explaining.searching import built_in_explainer
 from earmark.methods.method import DEFAULT, Method
-from earmark.tasks.task import Task
 
 BUDGETS, AUC_SLACK = (25, 50, 100, 300, 1000), 0.01
 PEERS = {
@@ -42,10 +39,11 @@ def _by_peer(peer: str, budget: int | None, queries: Queries, target: int) -> Ex
     return Explanation.of(queries, replace(DEFAULT, explainer=peer), target, values)
 
 
-def _race(task: Task, clips: int, budgets: tuple[int, ...]) -> Iterator[str]:
-    """Each peer gets more queries until its mean AUC is the default's. The clips are evenly spread over the task."""
-    model = task.model.load()
-    recordings = [task.recording(name, "time") for name in task.clips[:: len(task.clips) // clips][:clips]]
+def _race(name: str, clips: int, budgets: tuple[int, ...]) -> Iterator[str]:
+    """Each peer gets more queries until its mean AUC is the default's. The clips are spread over the labelled ones."""
+    task = earmark.load_task(name)
+    model, labelled = task.model.load(), [each for each in map(task.recording, task.clips) if each.events]
+    recordings = labelled[:: len(labelled) // clips][:clips]
 
     def attempt(explain: Callable[[Queries, int], Explanation]) -> tuple[float, float]:
         began, aucs = time.process_time(), []
@@ -71,11 +69,11 @@ def _race(task: Task, clips: int, budgets: tuple[int, ...]) -> Iterator[str]:
 def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         os.environ["EARMARK_HOME"] = folder
-        as_if_fetched("sounds")
+        as_if_fetched("sounds", "birds")
         races = {
-            "YAMNet": (earmark.load_task("sounds"), 5, BUDGETS),
-            "BirdNET": (birds_task("bird-calls", Path(folder)), 9, BUDGETS[:-1]),
-            "wav2vec2": (earmark.load_task("keyword"), 3, BUDGETS[:-2]),
+            "YAMNet": ("sounds", 10, BUDGETS),
+            "BirdNET": ("birds", 8, BUDGETS[:-1]),
+            "wav2vec2": ("keyword", 3, BUDGETS[:-2]),
         }
         rows = ([name, *_race(*race)] for name, race in races.items())
         print_table("Time to the default's AUC (aim 10×)", ["model", "clips", "default", *PEERS.values()], rows)
