@@ -2,9 +2,11 @@
 
 import contextlib
 import copy
+import math
 import sys
 import threading
-from collections.abc import Callable, Sequence
+import time
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -33,6 +35,7 @@ from earmark.reading.waveform import check_sample_rate
 
 SILENT_SAMPLES = 64  # so many zeros in a row are no chance
 FADING_COPIES, TELLING_VALUES = 16, 3  # to find the smallest step between probabilities
+PAUSE_SECONDS = 0.2  # between two calls of one explanation, at most
 
 
 @dataclass
@@ -44,6 +47,7 @@ class _Seen:
     most_rows: int = sys.maxsize  # that fit the memory of its device
     columns_are_frames: bool | None = None  # of a window's scores, where no class names tell
     probabilities: Floats | None = None  # the distinct ones that it gives the fixed sounds
+    explained_until: float = -math.inf  # by the monotonic clock
 
 
 class Model:
@@ -170,6 +174,11 @@ class Model:
         """Whether it is declared to return something else, and yet no score has left the range from 0 to 1."""
         return self.outputs != "probabilities" and self._seen.all_between_0_and_1
 
+    @property
+    def is_being_explained(self) -> bool:
+        """Whether a clip's copies wait for it, or had an answer a moment ago. Long work can then give way."""
+        return time.monotonic() < self._seen.explained_until
+
     def for_clip(self, audio: Waveform) -> Model:
         """A copy for the masked versions of one clip. It asks about no window twice, and is dropped with the clip."""
         own = copy.copy(self)
@@ -266,6 +275,18 @@ class Model:
                     found.append(self._frames(faded[None]).ravel())
         return strictly_inside(np.concatenate(found))
 
+    @contextlib.contextmanager
+    def _turn(self) -> Iterator[None]:
+        explains = self._clip is not None
+        if explains:
+            self._seen.explained_until = math.inf
+        try:
+            with self._lock:
+                yield
+        finally:
+            if explains:
+                self._seen.explained_until = time.monotonic() + PAUSE_SECONDS
+
     def _run(self, batch: Any, *, pad: bool) -> Any:
         """Where the device's memory runs out, this lowers the batch size and returns nothing."""
         module = module_behind(self.fn)
@@ -273,7 +294,7 @@ class Model:
         if missing > 0:
             batch = padded(batch, missing)
         try:
-            with self._lock:
+            with self._turn():
                 return self.fn(batch) if module is None else run_module(self.fn, module, batch)
         except EarmarkError:
             raise

@@ -49,5 +49,8 @@ class ResumableScan:
             before = round(resumed - self.start)
             self._reached = (before + done, before + total)
             progress(*self._reached)
+            while self.found.model.is_being_explained:  # or each of its small calls would wait for a whole batch
+                time.sleep(WAIT_SECONDS)
+                progress(*self._reached)
 
         slide(self.found, watch, resumed, self.end)
