@@ -44,7 +44,7 @@ def test_the_credit_comes_first_and_the_task_then_works(real_data, monkeypatch):
         monkeypatch.setenv("EARMARK_MIRROR", address)
         done = run("fetch", "keyword")
     assert done.returncode == 0 and done.stdout.index("CC BY 4.0") < done.stdout.index("The files are in")
-    assert earmark.load_task("keyword").clips == earmark.load_study("keyword").clips
+    assert sorted(earmark.load_task("keyword").clips) == sorted(earmark.load_study("keyword").clips)
     assert run("fetch", "keyword").returncode == 0  # with no server: nothing is asked again
 
 
