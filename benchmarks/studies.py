@@ -1,6 +1,6 @@
 """Run or resume the bundled studies, or only those that you name: python -m benchmarks.studies [NAME]...
 
-To replace one, delete its folder first. All of them take about two hours on two cores.
+To replace one, delete its folder first. All of them take two to three hours on two cores.
 """
 
 import os
@@ -26,7 +26,6 @@ STUDIES = {
     "drums": [GRID, ONSET_EFFECT],
     "sounds": [SIX | {"samples": 1000}, ONSET_EFFECT],  # a query is ten of YAMNet's windows
     "birds": [ONSET_EFFECT],
-    "birds-dev": [ONSET_EFFECT],
     "speech": [ONSET_EFFECT],
     "keyword": [LEAN],
     "known": [SIX, ONSET_EFFECT],
