@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 
 import earmark
-from earmark.explaining.searching import built_in_explainer
+from earmark.explaining.default import built_in_explainer
 
 RATE, SEGMENT = 16000, 1600
 ROOT = Path(__file__).parents[1]

@@ -28,7 +28,7 @@ def test_each_describes_its_parameters(name):
     thing = getattr(earmark, name)
     entries = re.findall(r"^(\w[\w, ]*?)(?: : .*)?\n    \S", inspect.getdoc(thing), re.MULTILINE)
     described = {parameter for entry in entries for parameter in entry.split(", ")}
-    internal = {"picks_one_class", "looks_like_probabilities", "margins", "remarks", "own_trust"}
+    internal = {"picks_one_class", "looks_like_probabilities", "margins", "remarks", "own_band", "repeat"}
     assert set(inspect.signature(thing).parameters) - described - internal == set()
 
 

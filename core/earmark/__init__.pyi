@@ -6,6 +6,8 @@ from .base.errors import UndefinedMetric as UndefinedMetric
 from .explaining.explanation import Explanation as Explanation
 from .explaining.one_clip import explain as explain
 from .explaining.own_explainer import Explainer as Explainer
+from .explaining.proof import Proof as Proof
+from .explaining.proof import prove as prove
 from .explaining.tightening import tighten as tighten
 from .export.audits import export_audit as export_audit
 from .export.detections import export_detections as export_detections

@@ -86,7 +86,7 @@ def test_targets_by_name_index_or_prediction(drums):
 def test_naming_a_part_of_the_paper_gives_the_papers_system():
     assert Method.chosen() == DEFAULT
     assert Method.chosen(surrogate="lr") == Method("noise", "pooled", "lr")
-    assert Method.chosen(mask="noise") == Method("noise", "adaptive", "search")
+    assert Method.chosen(mask="noise") == Method("noise", explainer="halving", signed=True)
     assert Method.chosen(surrogate="effect") == Method.chosen(sampling="onsets") == ONSET_EFFECT
 
 

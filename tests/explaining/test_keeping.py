@@ -6,8 +6,8 @@ import pytest
 from earmark.base import disk_cache
 from earmark.base.folders import cache_folder
 from earmark.explaining import keeping
+from earmark.explaining.default import built_in_explainer
 from earmark.explaining.queries import Queries
-from earmark.explaining.searching import built_in_explainer
 from earmark.methods.method import DEFAULT
 from earmark.reading.clip import Clip
 from earmark.study.cost import queries_for

@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 
 import earmark
 from earmark.explaining import answers
+from earmark.explaining.default import built_in_explainer
 from earmark.explaining.queries import Queries
-from earmark.explaining.searching import built_in_explainer
 from earmark.reading.clip import Clip
 from earmark.study.plan import make_plan
 from earmark.study.rows import ClipRows

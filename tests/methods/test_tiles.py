@@ -128,7 +128,7 @@ def test_only_frequency_tells_the_voices_apart(voices, options):
 def test_a_hum_and_a_steady_noise_are_found_though_they_are_the_background():
     def band(low, high):
         return earmark.Model(
-            lambda batch: np.log(np.linalg.norm(np.fft.rfft(batch)[:, 2 * low : 2 * high], axis=1) + 1),
+            lambda batch: np.log(np.linalg.norm(np.fft.rfft(batch)[:, 2 * low : 2 * high], axis=1) + 30) - 5,
             RATE,
             "log-odds",
         )
@@ -136,7 +136,7 @@ def test_a_hum_and_a_steady_noise_are_found_though_they_are_the_background():
     hum = earmark.explain(band(945, 955), noise(2, level=0.01) + tone(950, 2), **TILES)
     hiss = earmark.explain(band(4000, 4500), noise(2), **TILES)
     assert earmark.share_inside(hum, [Event(0, 2, low=945, high=955)]) > 0.7
-    assert earmark.share_inside(hiss, [Event(0, 2, low=4000, high=4500)]) > 0.7 and "steady background" in " ".join(
+    assert earmark.share_inside(hiss, [Event(0, 2, low=4000, high=4500)]) > 0.7 and "hides with silence" in " ".join(
         hiss.notes
     )
 

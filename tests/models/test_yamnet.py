@@ -9,8 +9,8 @@ from scipy.special import logit
 
 import earmark
 from benchmarks.fetched import as_if_fetched
+from earmark.explaining.default import built_in_explainer
 from earmark.explaining.queries import Queries
-from earmark.explaining.searching import built_in_explainer
 from tests.helpers import run
 
 interpreters = pytest.importorskip("ai_edge_litert.interpreter", reason="needs the tflite extra")

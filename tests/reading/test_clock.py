@@ -88,7 +88,7 @@ def test_damage_moves_nothing_and_reaches_the_explanation(tmp_path, name, drums)
     with pytest.warns(UserWarning, match="missing or damaged"):
         audio = earmark.load_audio(path)
     assert tone_time(audio[10 * RATE :]) == pytest.approx(16, abs=0.003)
-    assert "Silence stands in" in earmark.explain(drums, audio, samples=10).notes[0]
+    assert "Silence stands in" in earmark.explain(drums, audio, samples=10).notes[-1]
 
 
 @pytest.mark.parametrize("name", ["a.mp3", "a.aac"])
@@ -184,7 +184,7 @@ def test_a_sliced_excerpt_keeps_its_auc_and_its_rate(drums):
         earmark.load_audio(DRUM_CLIP, start=2),
         earmark.load_events(DRUM_LABELS, clip=DRUM_CLIP, label="kick"),
     )
-    assert earmark.auc(earmark.explain(drums, excerpt[1600:-1]), kicks) > 0.95
+    assert earmark.auc(earmark.explain(drums, excerpt[1600:-1]).over_whole_sounds(), kicks) > 0.95
     with pytest.raises(earmark.EarmarkError, match="loaded at 8000 Hz"):
         earmark.explain(drums, earmark.load_audio(DRUM_CLIP, sample_rate=8000)[:-1])
 

@@ -8,8 +8,9 @@ from scipy.special import expit
 
 import earmark
 from earmark.explaining.queries import Queries
+from earmark.explaining.trust import steadiness
 from earmark.reading.clip import Clip
-from earmark.scoring.label_free import delayed, proof_size, sign_test, steadiness
+from earmark.scoring.label_free import delayed_queries, proof_size, sign_test
 from tests.helpers import RATE, SEGMENT, game, noise
 
 AUDIO, IN_ORDER = noise(2), np.arange(20)
@@ -55,7 +56,7 @@ def test_a_class_that_an_empty_clip_has_too_has_no_proof():
 
 def test_the_delayed_clip_is_the_same_sound_one_segment_later():
     queries = queries_of(lambda flags: flags.sum(axis=1))
-    later = delayed(queries)
+    later = delayed_queries(queries)
     np.testing.assert_array_equal(later.clip.audio[SEGMENT:], AUDIO[:-SEGMENT])
     assert later.seed != queries.seed and later.clip.audio[:SEGMENT].std() == pytest.approx(AUDIO.std(), rel=0.3)
 

@@ -88,7 +88,7 @@ def test_the_twins_and_hanss_headlines_claim_no_more_than_their_data():
 
 def test_the_headline_says_when_loudness_does_as_well():
     cough, drums = (rankings_headline(Rankings(earmark.load_study(name)), "ff_20") for name in ("cough", "drums"))
-    assert "than Loudness (control), at 0.991" in cough and "and Default share the lead at finding" in drums
+    assert "than Loudness (control), at 0.991" in cough and "Onset-effect is best at finding" in drums
 
 
 def test_the_headline_counts_only_the_clips_that_have_an_auc():

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 import earmark
+from earmark.explaining.default import built_in_explainer
 from earmark.explaining.queries import Queries
-from earmark.explaining.searching import built_in_explainer
 from earmark.methods.method import ONSET_EFFECT
 from earmark.study.manifest import recording_digest
 from earmark.study.plan import make_plan

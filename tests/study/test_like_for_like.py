@@ -98,7 +98,9 @@ def test_the_exports_hold_the_same_figures(study, tmp_path):
 
 
 def test_a_lead_that_smoothing_made_is_never_the_whole_headline(tmp_path):
-    study = earmark.run_study("drums", tmp_path, clips=6, paper=False, explainers=["shap-partition"], jobs=1)
+    study = earmark.run_study(
+        "drums", tmp_path, clips=6, masks=["zeros"], samplings=["onsets"], surrogates=["effect"], jobs=1
+    )
     assert "every method averaged over whole sounds" in rankings_headline(Rankings(study), "ff_20")
     assert "whole sounds" not in rankings_headline(Rankings(study.over_whole_sounds()), "ff_20").partition(".")[2]
 
@@ -106,14 +108,15 @@ def test_a_lead_that_smoothing_made_is_never_the_whole_headline(tmp_path):
 def test_format_2_opens_whole_and_grows(tmp_path):
     old = earmark.load_study(shutil.copytree(ROOT / "tests/fixtures/study-format-2", tmp_path / "out"))
     before, rankings = pd.read_parquet(old.folder.details), Rankings(old)
-    assert old.manifest.format == 2 and list(old.systems) == ["Default", "mine"] and not rankings.label_free
+    assert old.manifest.format == 2 and list(old.systems) == ["Earlier default", "mine"] and not rankings.label_free
     assert rankings.means["auc"].tolist() == [1, 1] and len(rankings.summary("ff_20")) == 2 + 4
-    assert earmark.paired_difference(old, "Default", "mine")["clips"]["auc"] == 2
+    assert earmark.paired_difference(old, "search-soft-adaptive", "mine")["clips"]["auc"] == 2
     with pytest.raises(earmark.EarmarkError, match="An earlier Earmark"):
         old.over_whole_sounds()
     task = write_task(tmp_path / "task", "ab")
     study = earmark.run_study(task, tmp_path / "out", paper=False, explainers=[f"{write_explainers(tmp_path)}:asking"])
     after = pd.read_parquet(study.folder.details)
-    kept = after.loc[after["method"] != "asking", list(before)].reset_index(drop=True)
-    pd.testing.assert_frame_equal(kept, before, check_dtype=False)
-    assert Rankings(study).means["proof_size"].dropna().index.tolist() == ["One at a time"]
+    kept = after.loc[after["key"].isin(before["key"]), list(before)].reset_index(drop=True)
+    renamed = before.replace({"method": {"search-soft-adaptive": "search-soft-adaptive@earlier"}})
+    pd.testing.assert_frame_equal(kept, renamed, check_dtype=False)
+    assert Rankings(study).means["proof_size"].dropna().index.tolist() == ["Default", "One at a time"]

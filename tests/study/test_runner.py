@@ -45,9 +45,8 @@ def test_rows_equal_explaining_each_clip_alone(task_file, tmp_path):
     model, recording = task.model.load(), task.recording("b")
     audio = recording.clip(model).audio
     for row in scores[scores["clip"] == "b"].itertuples():
-        result = earmark.explain(
-            model, audio, target=1, mask=row.mask, sampling=row.sampling, surrogate=row.surrogate, samples=row.samples
-        )
+        parts = {} if pd.isna(row.sampling) else {"sampling": row.sampling, "surrogate": row.surrogate}
+        result = earmark.explain(model, audio, target=1, mask=row.mask, samples=row.samples, **parts)
         assert row.auc == earmark.auc(result, recording.events)
         assert row.ff_10 == earmark.faithfulness(model, audio, result, top=0.1)
         assert row.ff_adapt == earmark.faithfulness(model, audio, result, top=recording.events)
@@ -124,7 +123,7 @@ def test_a_failing_clip_is_counted_and_the_rest_go_on(task_file, tmp_path):
 
 
 def test_a_model_that_raises_midway_fails_only_its_clip(task_file, tmp_path):
-    write_model(task_file.parent, bias="(8 if batch.shape[1] != 16000 or len(batch) < 9 else 1 / 0)")
+    write_model(task_file.parent, bias="(8 if batch.shape[1] != 16000 or (batch != 0).mean() > 0.3 else 1 / 0)")
     write_wav(task_file.parent / "audio/b.wav", noise(1))
     study = earmark.run_study(task_file, tmp_path / "out", paper=False, jobs=1)
     assert study.clips == ["a", "c"] and "ZeroDivisionError" in study.failed["b"]

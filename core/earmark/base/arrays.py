@@ -53,8 +53,16 @@ def over_time(importance: Floats) -> Floats:
     return np.atleast_2d(importance).sum(axis=0)
 
 
-def sigmoid(log_odds: Floats) -> Floats:
-    return np.exp(-np.logaddexp(0, -log_odds))
+def sigmoid(log_odds: Floats | float) -> Floats:
+    """NaN stays NaN."""
+    with np.errstate(invalid="ignore"):
+        return np.exp(-np.logaddexp(0, -log_odds))
+
+
+def ranked(importance: Floats, seed: int) -> Integers:
+    """Flat indices, the highest first. A seeded permutation breaks ties."""
+    tie_breakers = random_stream(seed, "ties").permutation(importance.size)
+    return np.lexsort((tie_breakers, -importance.ravel()))
 
 
 def mean_ranks(values: Floats) -> Floats:

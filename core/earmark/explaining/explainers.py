@@ -11,11 +11,12 @@ from earmark.base.arrays import Flags, Floats, without_rounding_noise
 from earmark.explaining.drafts import with_drafts
 from earmark.explaining.explanation import Explanation
 from earmark.explaining.queries import Queries, Target, Watcher, pattern_keys
+from earmark.explaining.trust import delayed
 from earmark.methods.evidence import Evidence
+from earmark.methods.game import Game
 from earmark.methods.method import Method
 from earmark.methods.peers import PEERS
 from earmark.methods.samplings import find_sampling
-from earmark.methods.search.game import Game
 from earmark.methods.surrogates import SURROGATES, fit_surrogate
 
 OnDraft = Callable[[Explanation], None]
@@ -48,6 +49,16 @@ class BaseExplainer(ABC):
         count = len(set(pattern_keys("", result.evidence.with_unmasked()[0])))
         return result, Cost(count, own_seconds + count * queries.seconds_asking / max(queries.asked, 1))
 
+    def repeating(self, queries: Queries, target: Target) -> Callable[[Watcher | None], Explanation]:
+        """What runs it again on the delayed clip. That keeps the model alive, but not the queries' answers."""
+        model, clip, seed, batches = queries.model, queries.clip, queries.seed, queries.batch_options
+
+        def repeat(watch: Watcher | None) -> Explanation:
+            later, other_seed = delayed(clip, seed)
+            return self.run(Queries(model, later, seed=other_seed, **batches), target, watch)
+
+        return repeat
+
 
 class SurrogateExplainer(BaseExplainer):
     def __init__(self, method: Method) -> None:
@@ -70,12 +81,13 @@ class SurrogateExplainer(BaseExplainer):
         evidence = Evidence(patterns, scores, queries.unmasked_score(target), queries.seed)
         importance = fit_surrogate(self.surrogate, evidence).importance.reshape(queries.clip.shape)
         method = replace(self.method, samples=len(patterns))
-        return Explanation.of(queries, method, target, importance, evidence=evidence)
+        repeat = self.repeating(queries, target)
+        return Explanation.of(queries, method, target, importance, evidence=evidence, repeat=repeat)
 
 
 class PeerExplainer(BaseExplainer):
     def __init__(self, method: Method) -> None:
-        self.method = Method.of_peer(str(method.explainer), method.mask, method.samples)
+        self.method = Method.built_in(str(method.explainer), method.mask, method.samples)
 
     def run(
         self, queries: Queries, target: Target, watch: Watcher | None = None, on_draft: OnDraft | None = None

@@ -8,20 +8,24 @@ from typing import Any
 import numpy as np
 
 from earmark.base import notebooks
-from earmark.base.arrays import Floats, Integers, over_time, random_stream, sigmoid
+from earmark.base.arrays import Floats, Integers, over_time, ranked, sigmoid
 from earmark.base.errors import EarmarkError, UndefinedMetric, listing
 from earmark.base.names import short_name
+from earmark.explaining.hiding import NEGLIGIBLE
 from earmark.explaining.queries import NO_CLASS, Queries, Target, Watcher, leading_classes
-from earmark.explaining.trust import Trust, measure_trust
+from earmark.explaining.trust import Band, Trust, band_of_fit, steadiness
 from earmark.methods.evidence import Evidence
 from earmark.methods.method import Method
 from earmark.methods.surrogates import SURROGATES, fit_surrogate
 from earmark.methods.whole_sounds import averaged_over, sounds_of
 from earmark.models.margins import Margins
-from earmark.reading.clip import Clip
+from earmark.models.model import Model, check_model
+from earmark.reading.clip import Clip, audio_for
 
 FLAT = "The explanation is flat: it gives all segments the same importance, so they cannot be ranked."
 SPREAD = "The evidence is spread over the whole clip: no moment matters much more than the others."
+FAINT = "The effect is negligible: no masked copy moved the class's probability by much."
+LARGE_MOVE = 0.25  # in probability
 FEWEST_FOR_SPREAD = 8
 
 
@@ -39,7 +43,8 @@ class Explanation:
     clip : Clip
         The audio that the model heard. ``clip.edges``, of shape (segments + 1,), are the segments' bounds in seconds.
     method : Method
-        Its ``name`` and ``id``, and its ``mask``, ``sampling``, ``surrogate`` and number of ``samples``.
+        Its ``name`` and ``id``, the ``mask`` that it hid with, its number of ``samples``, and any ``sampling`` and
+        ``surrogate``.
     target : int
         The explained class.
     classes : tuple of str
@@ -70,7 +75,8 @@ class Explanation:
     evidence: Evidence | None = field(default=None, repr=False)
     rather_than: int | None = None
     remarks: tuple[str, ...] = field(default=(), repr=False)  # the explainer's own
-    own_trust: Callable[[], Trust] | None = field(default=None, repr=False)  # for an explainer with no surrogate
+    own_band: Callable[[Floats], Band] | None = field(default=None, repr=False)  # for an explainer with no surrogate
+    repeat: Callable[[Watcher | None], Explanation] | None = field(default=None, repr=False)  # on the delayed clip
     picks_one_class: bool = field(default=True, repr=False)
     looks_like_probabilities: bool = field(default=False, repr=False)
     margins: Margins = field(default=Margins(), repr=False)
@@ -120,7 +126,16 @@ class Explanation:
         """Whether the evidence lies all over the clip: the top half of the segments has under two thirds of it."""
         size = np.sort(over_time(np.abs(self.importance)))
         is_even = size[len(size) // 2 :].mean() < 4 / 3 * size.mean()
-        return bool(self.method.searches and len(size) >= FEWEST_FOR_SPREAD and is_even)
+        return bool(self.method.is_default and len(size) >= FEWEST_FOR_SPREAD and is_even and not self.negligible)
+
+    @property
+    def negligible(self) -> bool:
+        """Whether no masked copy moved the class's probability by 0.25, or by 0.05 and a factor of two."""
+        if self.evidence is None:
+            return False
+        whole, masked = sigmoid(self.evidence.unmasked), sigmoid(self.evidence.scores)
+        by_a_factor = (masked <= whole / 2) | (masked >= 2 * whole)
+        return not (np.abs(masked - whole) >= np.where(by_a_factor, NEGLIGIBLE, LARGE_MOVE)).any()
 
     @property
     def predicted(self) -> int:
@@ -138,9 +153,14 @@ class Explanation:
         return sigmoid(self.log_odds)
 
     @property
+    def is_one_of_several(self) -> bool:
+        """Whether the target competes with other classes, of which the model gives one."""
+        return self.picks_one_class and len(self.classes) > 1
+
+    @property
     def recognised(self) -> bool:
         """Whether the model finds the target: as its top class or, where classes are independent, above 50 %."""
-        if self.picks_one_class and len(self.classes) > 1:
+        if self.is_one_of_several:
             return self.predicted == self.target
         return bool(self.log_odds[self.target] > 0)
 
@@ -164,7 +184,11 @@ class Explanation:
     @property
     def notes(self) -> list[str]:
         """What a reader must know about this result, in sentences."""
-        notes = [SPREAD] if self.spread else [FLAT] * self.flat
+        notes = []
+        if self.spread:
+            notes.append(SPREAD)
+        elif self.flat or self.negligible:
+            notes.append(FLAT if self.flat else FAINT)
         notes += [*self.remarks, *self.clip.notes]
         if self.clip.chosen_from:
             first, last = self.clip.chosen_from
@@ -190,24 +214,39 @@ class Explanation:
 
     @property
     def has_trust(self) -> bool:
-        """Whether its method has a band: an explainer has none, and nor has a result over whole sounds."""
-        return not (self.method.explainer or self.method.whole_sounds)
+        """Whether its method has a band: only the default and the surrogates do, and not over whole sounds."""
+        return (self.method.is_default or not self.method.explainer) and not self.method.whole_sounds
 
     @cached_property
     def trust(self) -> Trust:
-        """The 90 % band (``low``, ``high``), ``stability`` and ``held_out_r2``, computed with no model queries.
+        """The 90 % band (``low``, ``high``) and ``held_out_r2``; and ``stability``, with its ``verdict`` in a word.
 
-        Raises UndefinedMetric unless it `has_trust`, or where the samples are too few.
+        Only the last two ask the model: they are from `measure_steadiness`. Raises UndefinedMetric unless it
+        `has_trust`, or where the samples are too few.
         """
-        return self.measure_trust()
+        return Trust(**vars(self.measure_band()), measure_steadiness=self.measure_steadiness)
 
-    def measure_trust(self, watch: Watcher | None = None) -> Trust:
-        """Compute `trust`, calling `watch` with (steps done, steps in all)."""
+    def measure_band(self, watch: Watcher | None = None) -> Band:
+        """Compute the band of `trust`, calling `watch` with (steps done, steps in all)."""
         if self.evidence is None or not self.has_trust:
             raise UndefinedMetric(f"{self.method.name} gives no samples to refit, so it has no band or stability.")
-        if self.own_trust:
-            return self.own_trust()
-        return measure_trust(str(self.method.surrogate), self.evidence, self.importance, watch)
+        if self.own_band:
+            return self.own_band(self.importance)
+        return band_of_fit(str(self.method.surrogate), self.evidence, self.importance, watch)
+
+    def measure_steadiness(self, watch: Watcher | None = None) -> float | None:
+        """Explain the clip again, one segment later and with another seed, and correlate the two maps.
+
+        None where the explanation is flat or its effect negligible.
+        """
+        if self.flat or self.negligible:
+            return None
+        if self.repeat is None or not self.has_trust:
+            raise UndefinedMetric("This explanation cannot be repeated here, so it has no stability.")
+        again = self.repeat(watch)
+        if again.method.surrogate != self.method.surrogate:
+            again = again.refit(str(self.method.surrogate))
+        return steadiness(self.importance, again.importance)
 
     def ranking(self) -> Integers:
         """Rank the segments or tiles. A seeded permutation breaks ties.
@@ -251,16 +290,23 @@ class Explanation:
             raise EarmarkError(f"Unknown surrogate {surrogate!r}. Choose from {listing(SURROGATES)}.")
         method = replace(self.method, surrogate=surrogate, signed=SURROGATES[surrogate].signed)
         importance = fit_surrogate(surrogate, self.evidence).importance.reshape(self.clip.shape)
-        refitted = replace(self, method=method, importance=importance, own_trust=None)
+        refitted = replace(self, method=method, importance=importance)
         return refitted.over_whole_sounds() if method.whole_sounds else refitted
+
+    def queries_for(self, model: Model, audio: Any) -> Queries:
+        """Fresh queries about the explained clip, once `audio` is known to hold it."""
+        check_model(model)
+        clip, samples = self.clip, audio_for(model, audio)
+        first = round((clip.start - clip.chosen_from[0]) * clip.sample_rate) if clip.chosen_from else 0
+        if not any(np.array_equal(samples[place:][: model.max_samples], clip.audio) for place in (0, first)):
+            raise EarmarkError("This is not the audio that was explained.")
+        return Queries(model, clip, seed=self.seed)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"repeat": None}  # which holds the model
 
     def _repr_png_(self) -> bytes:
         return notebooks.PICTURES["Explanation"](self)
-
-
-def ranked(importance: Floats, seed: int) -> Integers:
-    tie_breakers = random_stream(seed, "ties").permutation(importance.size)
-    return np.lexsort((tie_breakers, -importance.ravel()))
 
 
 def is_signed(method: Method, importance: Floats) -> bool:

@@ -4,12 +4,12 @@ from dataclasses import replace
 from typing import Any
 
 from earmark.base.errors import EarmarkError
+from earmark.explaining.default import built_in_explainer
 from earmark.explaining.explainers import BaseExplainer
 from earmark.explaining.explanation import Explanation
-from earmark.explaining.own_explainer import ExplainerLike, as_explainer, is_peer
+from earmark.explaining.own_explainer import ExplainerLike, as_explainer, is_built_in
 from earmark.explaining.queries import Queries, Watcher
 from earmark.explaining.recent import shared_queries
-from earmark.explaining.searching import built_in_explainer
 from earmark.methods.method import Method
 from earmark.models.model import Model, check_model
 from earmark.reading.clip import SEGMENT_SECONDS, Clip, audio_for
@@ -42,8 +42,8 @@ def explain(
     """Find when in a clip the model found its evidence for a class.
 
     Earmark hides parts of the clip, asks the model about each copy, and works out how much each segment matters. With
-    no `sampling`, `surrogate` or `explainer` it uses the default method, a search that asks about 100 queries for a
-    clip of up to 10 s, and at most 300. Naming a part of one of the paper's methods fills in the rest from RF-noise,
+    no `sampling`, `surrogate` or `explainer` it uses the default method, which asks about 160 queries for a clip of up
+    to 10 s, and at most 300. Naming a part of one of the paper's methods fills in the rest from RF-noise,
     pooled, at 3000 samples. Calls in a row for other classes of the same clip share their queries.
 
     Parameters
@@ -67,6 +67,7 @@ def explain(
     explainer : callable, str or Explainer, optional
         A method of your own: a function ``(model, audio, target)``, or "FILE.py:NAME". See `Explainer`. Or
         "shap-partition" or "plain-occlusion", which hide with the default method's mask unless you name another.
+        The default is "halving".
     mask : str, optional
         What is written over a hidden segment: "soft", "background", "zeros" or "noise". With an explainer of your own,
         only FF uses it.
@@ -100,6 +101,7 @@ def explain(
 
     See Also
     --------
+    prove : Find and test the smallest part that carries the class.
     auc, faithfulness : Score the explanation.
     export_overlay : Draw it.
 
@@ -128,10 +130,10 @@ def choose_explainer(
 ) -> BaseExplainer:
     if explainer is None:
         return built_in_explainer(Method.chosen(mask, sampling, surrogate, samples))
-    if is_peer(explainer):
+    if is_built_in(explainer):
         if sampling or surrogate:
             raise EarmarkError(f"The explainer {explainer!r} has no sampling or surrogate. Leave them out.")
-        return built_in_explainer(Method.of_peer(str(explainer), mask, samples))
+        return built_in_explainer(Method.built_in(str(explainer), mask, samples))
     if (sampling, surrogate, samples) != (None, None, None):
         raise EarmarkError("An explainer of your own has no sampling, surrogate or number of samples. Leave them out.")
     return as_explainer(explainer).with_mask(mask)

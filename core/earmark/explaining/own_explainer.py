@@ -19,8 +19,7 @@ from earmark.explaining.explainers import BaseExplainer, Cost, OnDraft
 from earmark.explaining.explanation import Explanation
 from earmark.explaining.queries import Queries, Target, Watcher
 from earmark.methods.maps import importance_from
-from earmark.methods.method import DEFAULT, ONSET_EFFECT, PEER_METHODS, Method, check_mask
-from earmark.methods.peers import PEERS
+from earmark.methods.method import BUILT_IN, DEFAULT, ONSET_EFFECT, PEER_METHODS, Method, check_mask
 from earmark.models.model import Model
 
 ExplainerFunction = Callable[[Model, Waveform, int], Any]
@@ -28,7 +27,7 @@ USUAL_MASK = "zeros"
 # Names that tables already use for Earmark's methods and controls.
 TAKEN_NAMES = re.compile(
     "|".join(method.name for method in (DEFAULT, ONSET_EFFECT, *PEER_METHODS))
-    + r"|(Search|RF|LR|SHAP|TREE-SHAP|EFFECT)-(zeros|noise).*|.*\(control\)"
+    + r"|Earlier default|(RF|LR|SHAP|TREE-SHAP|EFFECT)-(zeros|noise).*|.*\(control\)"
 )
 
 
@@ -67,7 +66,7 @@ class Explainer(BaseExplainer):
         self.name = " ".join(str(name or "").split())
         own_name = getattr(getattr(fn, "func", fn), "__name__", type(fn).__name__)  # `func`, of a partial
         self.id = self.name or own_name.strip("<>")
-        if is_peer(self.id):
+        if is_built_in(self.id):
             raise EarmarkError(f"One of Earmark's explainers is named {self.id!r}. Rename yours.")
         self.spec: str | None = None  # "FILE.py:NAME", if it was loaded so
         self._file: UserFile | None = None
@@ -131,14 +130,14 @@ class Explainer(BaseExplainer):
 ExplainerLike = Explainer | ExplainerFunction | str
 
 
-def is_peer(given: ExplainerLike) -> bool:
-    return isinstance(given, str) and given in PEERS
+def is_built_in(given: ExplainerLike) -> bool:
+    return isinstance(given, str) and given in BUILT_IN
 
 
 def own_explainers(given: Iterable[ExplainerLike]) -> dict[str, Explainer]:
-    """Those that are no peers, by id. One may be named twice, but two must not share an id or a name."""
+    """Those that are not built in, by id. One may be named twice, but two must not share an id or a name."""
     by_id: dict[str, Explainer] = {}
-    for explainer in (as_explainer(each) for each in given if not is_peer(each)):
+    for explainer in (as_explainer(each) for each in given if not is_built_in(each)):
         for other in by_id.values():
             namesakes = other.id == explainer.id or other.method.name == explainer.method.name
             if namesakes and other.method.key != explainer.method.key:
@@ -147,8 +146,8 @@ def own_explainers(given: Iterable[ExplainerLike]) -> dict[str, Explainer]:
     return by_id
 
 
-def peers_among(given: Iterable[ExplainerLike]) -> list[Method]:
-    return [Method.of_peer(str(each)) for each in given if is_peer(each)]
+def built_in_among(given: Iterable[ExplainerLike]) -> list[Method]:
+    return [Method.built_in(str(each)) for each in given if is_built_in(each)]
 
 
 def as_explainer(given: ExplainerLike) -> Explainer:
@@ -159,7 +158,7 @@ def as_explainer(given: ExplainerLike) -> Explainer:
         return Explainer(given)
     target = python_target(given)
     if not target:
-        raise EarmarkError(f"Name an explainer as FILE.py:NAME, or choose {listing(PEERS)}; not {given!r}.")
+        raise EarmarkError(f"Name an explainer as FILE.py:NAME, or choose {listing(BUILT_IN)}; not {given!r}.")
     path, name = target
     if not path.is_file():
         raise EarmarkError(f"The explainer's file {path} does not exist.")
@@ -175,4 +174,4 @@ def as_explainer(given: ExplainerLike) -> Explainer:
 
 def anchored_spec(spec: str, folder: Path) -> str:
     """With its file taken from `folder`."""
-    return spec if is_peer(spec) else str(folder / Path(spec).expanduser())
+    return spec if is_built_in(spec) else str(folder / Path(spec).expanduser())

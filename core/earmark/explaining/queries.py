@@ -1,5 +1,6 @@
 """Asking the model about masked copies of one clip. Queries are the expensive part, so none is asked twice."""
 
+import contextlib
 import math
 import time
 from collections.abc import Callable, Hashable
@@ -11,7 +12,7 @@ import numpy as np
 
 from earmark.base import limits
 from earmark.base.arrays import Flags, Floats, Integers, Waveform
-from earmark.base.errors import EarmarkError
+from earmark.base.errors import EarmarkError, UndefinedMetric
 from earmark.base.threads import core_count
 from earmark.explaining.answers import Answers, Reading
 from earmark.methods.layouts import layout_of
@@ -67,6 +68,7 @@ class Queries:
         self.device = model.accelerator  # where the masked copies are made; None for NumPy
         self.batch_size = batch_size or usual_batch_size(clip, on_accelerator=self.device is not None)
         self._batch_seconds = batch_seconds
+        self.batch_options: dict[str, Any] = {"batch_size": batch_size, "batch_seconds": batch_seconds}
         self._next_size = 1 if batch_seconds else self.batch_size
         self.asked, self.seconds_asking = 0, 0.0  # about masked copies
         self._maskers: dict[tuple[str, Any], Any] = {}
@@ -112,6 +114,17 @@ class Queries:
     def scores(self, mask: str, patterns: Flags, target: Target, watch: Watcher | None = None) -> Floats:
         """(queries,) log-odds of the target."""
         return self._read(mask, patterns, target, partial(self._score, target), watch)
+
+    def scores_or_nan(self, mask: str, patterns: Flags, target: Target, watch: Watcher | None = None) -> Floats:
+        """`scores`, with NaN where the model has none, as one that divides by the peak has none for silence."""
+        self.unmasked_score(target)  # it must have one for the clip itself
+        with contextlib.suppress(UndefinedMetric):
+            return self.scores(mask, patterns, target, watch)
+        scores = np.full(len(patterns), np.nan)
+        for place, pattern in enumerate(patterns):
+            with contextlib.suppress(UndefinedMetric):
+                scores[place] = self.scores(mask, pattern[None], target, watch)[0]
+        return scores
 
     def unmasked_score(self, target: Target) -> float:
         return float(self._score(target, self.unmasked[None])[0])

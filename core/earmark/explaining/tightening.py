@@ -1,26 +1,24 @@
-"""Narrowing a detection from the model's whole window to where its evidence is."""
+"""Narrowing a detection from the model's whole window to its proof."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
 
-from earmark.base.arrays import Floats
-from earmark.explaining.explanation import Explanation
 from earmark.explaining.one_clip import explain
+from earmark.explaining.proof import CONFIRMED, ProofSearch
+from earmark.models.model import Model
 from earmark.reading.audio import read_excerpt
 from earmark.reading.events import Event
 from earmark.reading.tiling import TIME
 from earmark.reading.waveform import LoadedAudio
 from earmark.scanning.found import Scan
 
-HELD_SHARE = 0.9  # of the support for the class
-
 
 def tighten(found: Scan, detections: Sequence[Event] | None = None, *, over: str = TIME) -> Iterator[Event]:
-    """Explain each detection, and narrow it to the shortest stretch that holds 90 % of the support for its class.
+    """Explain each detection, and narrow it to the box around its proof: the part that is enough and needed.
 
-    A detection keeps its window where the evidence is spread over all of it, or no part supports the class.
+    A detection keeps its window unless that proof is confirmed. See `prove`.
 
     Parameters
     ----------
@@ -34,8 +32,8 @@ def tighten(found: Scan, detections: Sequence[Event] | None = None, *, over: str
     Yields
     ------
     Event
-        One for each detection, in their order, as soon as it is explained. That takes about 100 queries over time,
-        and 250 with frequency.
+        One for each detection, in their order, as soon as it is explained. That takes about 200 queries over time,
+        and 450 with frequency.
 
     Examples
     --------
@@ -46,9 +44,7 @@ def tighten(found: Scan, detections: Sequence[Event] | None = None, *, over: str
     """
     for event in found.detections() if detections is None else detections:
         audio = _window(found, event)
-        yield (
-            evidence_box(explain(found.model, audio, target=event.label, over=over), event) if np.ptp(audio) else event
-        )
+        yield _boxed(found.model, audio, event, over) if np.ptp(audio) else event
 
 
 def _window(found: Scan, event: Event) -> np.ndarray:
@@ -59,24 +55,15 @@ def _window(found: Scan, event: Event) -> np.ndarray:
     return read_excerpt(source, rate, event.start, event.end, found.channel)[:samples]
 
 
-def evidence_box(result: Explanation, event: Event) -> Event:
-    support, edges = np.atleast_2d(np.maximum(result.importance, 0)), result.clip.edges
-    if not support.any():
+def _boxed(model: Model, audio: np.ndarray, event: Event, over: str) -> Event:
+    """A detection may be under 50 %, and its box is still what carries it."""
+    result = explain(model, audio, target=event.label, over=over)
+    proof = ProofSearch(result.queries_for(model, audio), result).what_carries()
+    if proof.verdict != CONFIRMED:
         return event
-    if not result.spread:
-        first, last = _shortest_run(support.sum(axis=0))
-        event = replace(event, start=round(float(edges[first]), 6), end=round(float(edges[last]), 6))
+    rows, segments = np.nonzero(np.atleast_2d(proof.kept))
+    start, end = result.clip.edges[[segments.min(), segments.max() + 1]].round(6).tolist()
+    event = replace(event, start=start, end=end)
     if result.hertz is None:
         return event
-    first, last = _shortest_run(support.sum(axis=1))
-    return replace(event, low=round(result.hertz[first]), high=round(result.hertz[last]))
-
-
-def _shortest_run(weights: Floats) -> tuple[int, int]:
-    """Its bounds. Of equally short runs, the heaviest."""
-    sums = np.concatenate([[0], np.cumsum(weights)])
-    for length in range(1, len(weights)):
-        held = sums[length:] - sums[:-length]
-        if held.max() >= HELD_SHARE * sums[-1]:
-            return int(held.argmax()), int(held.argmax()) + length
-    return 0, len(weights)
+    return replace(event, low=round(result.hertz[rows.min()]), high=round(result.hertz[rows.max() + 1]))

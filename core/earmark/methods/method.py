@@ -5,19 +5,21 @@ from typing import Any
 
 from earmark.base import limits
 from earmark.base.errors import EarmarkError, listing
+from earmark.methods.halving import FEWEST_QUERIES, usual_budget
 from earmark.methods.masks import MASKS
 from earmark.methods.peers import PEERS
 from earmark.methods.samplings import find_sampling
-from earmark.methods.search.search import usual_budget
 from earmark.methods.surrogates import SURROGATES
 from earmark.reading.clip import Clip
 
-ADAPTIVE, SEARCH = "adaptive", "search"  # the sampling and the surrogate that stand for the search
+HALVING = "halving"  # the default's explainer
+BUILT_IN = (HALVING, *PEERS)
+ADAPTIVE, SEARCH = "adaptive", "search"  # as a sampling or a surrogate, these ask for the default
 
 
 @dataclass(frozen=True)
 class Method:
-    """Either a mask, a sampling and a surrogate; or an explainer, which is one of the PEERS or a user's own.
+    """Either a mask, a sampling and a surrogate; or an explainer, which is BUILT_IN or a user's own.
 
     A user's explainer hides sound in its own way, so its mask is only the one that its FF hides with.
     """
@@ -42,18 +44,16 @@ class Method:
         samples: int | None = None,
     ) -> Method:
         """Fill in what was left out: from the method whose parts are named, and otherwise from the paper's best."""
-        fitting = (
-            base
-            for base in (DEFAULT, ONSET_EFFECT)
-            if surrogate in (None, base.surrogate) and sampling in (None, base.sampling)
-        )
-        base = next(fitting, PAPER_BEST)
+        if surrogate in (None, SEARCH) and sampling in (None, ADAPTIVE):
+            return cls.built_in(HALVING, mask, samples)
+        is_onset_effect = surrogate in (None, ONSET_EFFECT.surrogate) and sampling in (None, ONSET_EFFECT.sampling)
+        base = ONSET_EFFECT if is_onset_effect else PAPER_BEST
         method = cls(mask or base.mask, sampling or base.sampling, surrogate or base.surrogate, samples)
         method.check()
         return method
 
     @classmethod
-    def of_peer(cls, name: str, mask: str | None = None, samples: int | None = None) -> Method:
+    def built_in(cls, name: str, mask: str | None = None, samples: int | None = None) -> Method:
         method = cls(mask or DEFAULT.mask, samples=samples, explainer=name, signed=True)
         method.check()
         return method
@@ -62,65 +62,74 @@ class Method:
         """Refuse parts that this process does not have. A stored method opens without them."""
         check_mask(self.mask)
         if self.samples is not None:
-            limits.check_whole("number of samples", self.samples, self._fewest_samples(), limits.SAMPLES)
+            if self.fewest_samples is None:
+                raise EarmarkError(f"{self.name} sets its own number of samples. Leave it out.")
+            limits.check_whole("number of samples", self.samples, self.fewest_samples, limits.SAMPLES)
         if self.explainer:
             return
-        if self.searches != (self.sampling == ADAPTIVE):
-            raise EarmarkError(f"The surrogate {SEARCH!r} and the sampling {ADAPTIVE!r} go only together.")
-        if not self.searches:
-            if self.surrogate not in SURROGATES:
-                names = listing([SEARCH, *SURROGATES])
-                raise EarmarkError(f"Unknown surrogate {self.surrogate!r}. Choose from {names}.")
-            find_sampling(str(self.sampling))
+        if self.surrogate == SEARCH or self.sampling == ADAPTIVE:
+            raise EarmarkError(f"{SEARCH!r} and {ADAPTIVE!r} name the default method, and go only together.")
+        if self.surrogate not in SURROGATES:
+            raise EarmarkError(f"Unknown surrogate {self.surrogate!r}. Choose from {listing(SURROGATES)}.")
+        find_sampling(str(self.sampling))
 
-    def _fewest_samples(self) -> int:
-        fewest = PEERS[self.explainer].fewest_samples if self.explainer in PEERS else 1
-        if fewest is None:
-            raise EarmarkError(f"{self.name} sets its own number of samples. Leave it out.")
-        return fewest
+    @property
+    def fewest_samples(self) -> int | None:
+        """None if their number is no choice."""
+        if self.explainer in PEERS:
+            return PEERS[self.explainer].fewest_samples
+        return FEWEST_QUERIES if self.is_default else 1
 
     @property
     def is_own(self) -> bool:
         """Whether it is a user's explainer."""
-        return self.explainer is not None and self.explainer not in PEERS
+        return self.explainer not in (None, *BUILT_IN)
 
     @property
     def id(self) -> str:
         """For programs: a study's `method` column."""
-        if not self.explainer:
-            return f"{self.surrogate}-{self.mask}-{self.sampling}"
-        return f"{self.explainer}@{self.code[:6]}" if self.superseded else self.explainer
+        if self.is_default:
+            return f"{SEARCH}-{self.mask}-{ADAPTIVE}"
+        if self.superseded:
+            return f"{self.explainer}@{self.code[:6]}" if self.explainer else f"{self.key}@earlier"
+        return self.explainer or self.key
 
     @property
     def key(self) -> str:
-        """Like `id`, but it tells the versions of an explainer apart and never changes."""
-        return f"{self.explainer}@{self.code}" if self.explainer else self.id
-
-    @property
-    def searches(self) -> bool:
-        """Whether it chooses its queries as it goes, rather than drawing them all and fitting a surrogate."""
-        return self.surrogate == SEARCH
+        """Like `id`, but it tells the versions of a method apart and never changes."""
+        if self.is_default:
+            return f"{HALVING}-{self.mask}"
+        return f"{self.explainer}@{self.code}" if self.explainer else f"{self.surrogate}-{self.mask}-{self.sampling}"
 
     @property
     def is_default(self) -> bool:
-        return self.key == DEFAULT.key
+        """With any mask."""
+        return self.explainer == HALVING
+
+    @property
+    def is_earlier_default(self) -> bool:
+        """Stored studies may hold the default of an earlier release, which can no longer run."""
+        return self.surrogate == SEARCH
+
+    @property
+    def smooths(self) -> bool:
+        """Whether it spreads importance onto neighbours by itself."""
+        return self.surrogate in (SEARCH, ONSET_EFFECT.surrogate)
 
     @property
     def name(self) -> str:
         """For people."""
         if self.whole_sounds:
             return f"{replace(self, whole_sounds=False).name} over whole sounds"
-        if self.explainer in PEERS:
-            title = PEERS[self.explainer].title
+        if self.explainer in BUILT_IN or self.is_earlier_default:
+            title = PEERS[self.explainer].title if self.explainer in PEERS else "Default"
+            if self.is_earlier_default:
+                title = "Earlier default"
             return title if self.mask == DEFAULT.mask else f"{title} ({self.mask})"
         if self.superseded:
             return f"{self.title} (earlier code {self.code[:6]})"
         if self.explainer:
             return self.title
-        if self.is_default:
-            return "Default"
-        if self.searches:
-            return f"Search-{self.mask}"
         if self.key == ONSET_EFFECT.key:
             return "Onset-effect"
         system = f"{str(self.surrogate).upper()}-{self.mask}"
@@ -137,9 +146,9 @@ class Method:
         if self.is_own:
             return 0
         if self.explainer:
-            usual = PEERS[self.explainer].usual_samples
+            usual = usual_budget if self.is_default else PEERS[self.explainer].usual_samples
         else:
-            usual = usual_budget if self.searches else find_sampling(str(self.sampling)).usual_samples
+            usual = find_sampling(str(self.sampling)).usual_samples
         samples = self.samples or usual(clip)
         if samples * clip.features > limits.PATTERN_CELLS:
             most = limits.PATTERN_CELLS // clip.features
@@ -154,9 +163,9 @@ def check_mask(mask: str) -> None:
         raise EarmarkError(f"Unknown mask {mask!r}. Choose from {listing(MASKS)}.")
 
 
-DEFAULT = Method("soft", ADAPTIVE, SEARCH)
+DEFAULT = Method("soft", explainer=HALVING, signed=True)
 ONSET_EFFECT = Method("zeros", "onsets", "effect")
 PAPER_BEST = Method("noise", "pooled", "rf")
-PEER_METHODS = tuple(map(Method.of_peer, PEERS))
+PEER_METHODS = tuple(map(Method.built_in, PEERS))
 PAPER_SURROGATES, PAPER_MASKS = ("rf", "lr", "shap"), ("noise", "zeros")
 PAPER_SYSTEMS = tuple(Method(mask, "pooled", surrogate) for surrogate in PAPER_SURROGATES for mask in PAPER_MASKS)

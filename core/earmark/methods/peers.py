@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from earmark.base.arrays import Flags, Floats
-from earmark.methods.search.game import Game
+from earmark.methods.game import Game
 from earmark.reading.clip import Clip
 
 PARTITION_QUERIES, PARTITION_QUERIES_FOR_TILES = 100, 400

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from earmark.base.arrays import Floats, ceil_share, correlation, over_time, rank_correlation
-from earmark.explaining.explanation import Explanation, ranked
+from earmark.base.arrays import Floats, ceil_share, correlation, over_time, rank_correlation, ranked
+from earmark.explaining.explanation import Explanation
 from earmark.scoring.formatting import format_metric
 
 TOP_SHARE = 0.2

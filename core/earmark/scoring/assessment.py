@@ -4,10 +4,12 @@ import contextlib
 import math
 from dataclasses import dataclass, field, replace
 
-from earmark.base.arrays import ceil_share
+from earmark.base.arrays import Floats, ceil_share
 from earmark.base.errors import EarmarkError, UndefinedMetric
 from earmark.explaining.explanation import Explanation, class_name
+from earmark.explaining.proof import Proof
 from earmark.explaining.queries import Queries, Watcher
+from earmark.methods.whole_sounds import averaged_over
 from earmark.reading.clip import Clip
 from earmark.reading.events import Event
 from earmark.scoring.controls import Control, score_controls
@@ -24,8 +26,10 @@ class Assessment:
     truth: list[Event] | None = None  # None without labels
     values: dict[str, float | None] = field(default_factory=lambda: dict.fromkeys(METRICS))  # None where undefined
     why_no_auc: str = ""
+    whole_sounds_auc: float | None = None
     hidden: dict[str, int] = field(default_factory=dict)  # the number of segments that each FF hides
     classes_after: dict[str, int] = field(default_factory=dict)  # the class that the model then gives
+    proof: Proof | None = None  # where it was asked for
 
     @property
     def notes(self) -> list[str]:
@@ -60,11 +64,17 @@ def assess(
 
     With `by_size`, AUC ignores the importance's sign.
     """
+
+    def auc_of(importance: Floats) -> float:
+        return auc(replace(result, importance=abs(importance) if by_size else importance), truth or [])
+
     assessment = Assessment(result, truth, hidden=hidden_counts(result.clip, truth, event_seconds))
     try:
         if truth is None:
             raise UndefinedMetric("There are no labels, so AUC is undefined.")
-        assessment.values["auc"] = auc(replace(result, importance=abs(result.importance)) if by_size else result, truth)
+        assessment.values["auc"] = auc_of(result.importance)
+        with contextlib.suppress(UndefinedMetric):
+            assessment.whole_sounds_auc = auc_of(averaged_over(queries.layout.sounds, result.importance))
     except UndefinedMetric as reason:
         assessment.why_no_auc = str(reason)
     if result.hertz is not None:

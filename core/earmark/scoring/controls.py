@@ -6,9 +6,8 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from earmark.base.arrays import Floats, random_stream
+from earmark.base.arrays import Floats, random_stream, ranked
 from earmark.base.errors import UndefinedMetric
-from earmark.explaining.explanation import ranked
 from earmark.explaining.queries import Queries, Target, Watcher
 from earmark.methods.whole_sounds import averaged_over
 from earmark.reading.events import Event

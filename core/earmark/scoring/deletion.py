@@ -1,6 +1,5 @@
 """Faithfulness (FF): how far the class's log-odds fall when the segments that an explanation ranks first are hidden."""
 
-import contextlib
 from collections.abc import Sequence
 from dataclasses import dataclass
 from numbers import Real
@@ -8,15 +7,15 @@ from typing import Any
 
 import numpy as np
 
-from earmark.base.arrays import Flags, Floats, Integers, Waveform, ceil_share
+from earmark.base.arrays import Flags, Floats, Integers, ceil_share, ranked
 from earmark.base.errors import EarmarkError, UndefinedMetric
-from earmark.explaining.explanation import FLAT, Explanation, ranked
+from earmark.explaining.explanation import FLAT, Explanation
 from earmark.explaining.own_explainer import USUAL_MASK
 from earmark.explaining.queries import Queries, Target, Watcher
 from earmark.methods.maps import importance_from
 from earmark.methods.method import check_mask
 from earmark.models.model import Model, check_model
-from earmark.reading.clip import Clip, audio_for
+from earmark.reading.clip import Clip
 from earmark.reading.events import Spans, as_events
 from earmark.scoring import truth
 from earmark.scoring.metrics import CURVE_PERCENTS
@@ -44,14 +43,9 @@ class Deletion:
         return self.queries.scores(self.mask, first if keep else ~first, self.target, watch)
 
     def scores_or_nan(self, counts: Sequence[int], *, keep: bool = False, watch: Watcher | None = None) -> Floats:
-        """`scores`, with NaN where the model has none, as one that divides by the peak has none for silence."""
-        with contextlib.suppress(UndefinedMetric):
-            return self.scores(counts, keep=keep, watch=watch)
-        scores = np.full(len(counts), np.nan)
-        for place, count in enumerate(counts):
-            with contextlib.suppress(UndefinedMetric):
-                scores[place] = self.scores([count], keep=keep, watch=watch)[0]
-        return scores
+        """`scores`, with NaN where the model has none."""
+        first = first_segments(self.order, counts)
+        return self.queries.scores_or_nan(self.mask, first if keep else ~first, self.target, watch)
 
     def drops(self, counts: Sequence[int], watch: Watcher | None = None) -> Floats:
         """FF for each count, or NaN."""
@@ -185,18 +179,10 @@ def insertion_curve(
     return deletion.scores(range(len(deletion.order) + 1), keep=True)
 
 
-def _is_part_of(audio: Waveform, clip: Clip, window: int | None) -> bool:
-    """Whether the clip is the whole of what the model hears of it, or the window that was chosen in it."""
-    first = round((clip.start - clip.chosen_from[0]) * clip.sample_rate) if clip.chosen_from else 0
-    return any(np.array_equal(audio[place:][:window], clip.audio) for place in (0, first))
-
-
 def _deletion(model: Model, audio: Any, result: Any, mask: str | None, target: int | str | None) -> Deletion:
     check_model(model)
     if isinstance(result, Explanation):
-        if not _is_part_of(audio_for(model, audio), result.clip, model.max_samples):
-            raise EarmarkError("This is not the audio that was explained.")
-        queries = Queries(model, result.clip, seed=result.seed)
+        queries = result.queries_for(model, audio)
         if target is not None and queries.target_index(target) != result.target:
             raise EarmarkError(f"The explanation is for {result.target_name!r}. Leave `target` out.")
         return Deletion.of(queries, result, mask)

@@ -4,21 +4,19 @@ All methods are measured with one mask. Each measure is None where it is undefin
 """
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
 
-from earmark.base import limits
-from earmark.base.arrays import Floats, Integers, correlation, sigmoid
+from earmark.base.arrays import Integers, sigmoid
 from earmark.base.errors import UndefinedMetric
 from earmark.explaining.explanation import Explanation
+from earmark.explaining.hiding import ENOUGH, NEEDED
 from earmark.explaining.queries import Queries
-from earmark.methods.masks import Masker
+from earmark.explaining.trust import delayed
 from earmark.methods.method import DEFAULT
 from earmark.scoring.deletion import Deletion, percent_counts
 
 COMMON_MASK = DEFAULT.mask
-ENOUGH, NEEDED = 0.8, 0.2  # of the class's probability on the whole clip
 COUNTS_AT_ONCE = 4
 
 
@@ -50,11 +48,11 @@ def _is_given_for_an_empty_clip(queries: Queries, target: int) -> bool:
 
 def _first_proof(deletion: Deletion, counts: Sequence[int]) -> int | None:
     """Each is tried in turn, since more of a ranking need not be more of a proof."""
-    whole = _probability(deletion.queries.unmasked_score(deletion.target))
+    whole = sigmoid(deletion.queries.unmasked_score(deletion.target))
     for first in range(0, len(counts), COUNTS_AT_ONCE):
         tried = np.array(counts[first : first + COUNTS_AT_ONCE])
-        needed = tried[_probability(deletion.scores_or_nan(tried.tolist())) <= NEEDED * whole]
-        proofs = needed[_probability(deletion.scores_or_nan(needed.tolist(), keep=True)) >= ENOUGH * whole]
+        needed = tried[sigmoid(deletion.scores_or_nan(tried.tolist())) <= NEEDED * whole]
+        proofs = needed[sigmoid(deletion.scores_or_nan(needed.tolist(), keep=True)) >= ENOUGH * whole]
         if len(proofs):
             return int(proofs[0])
     return None
@@ -78,26 +76,10 @@ def sign_test(queries: Queries, result: Explanation) -> bool | None:
     except UndefinedMetric:
         return None
     before = queries.unmasked_score(result.target)
-    return bool(_probability(after) >= ENOUGH * _probability(before) if result.recognised else after > before)
+    return bool(sigmoid(after) >= ENOUGH * sigmoid(before) if result.recognised else after > before)
 
 
-def delayed(queries: Queries) -> Queries:
-    """With another seed, and the clip one segment later: it opens with its own background, and loses its end."""
-    clip, seed = queries.clip, (queries.seed + 1) % (limits.SEED + 1)
-    background = Masker(clip, "background", seed)(np.zeros((1, clip.segments), bool))[0]
-    audio = np.concatenate([background[: clip.segment_samples], clip.audio[: -clip.segment_samples]])
-    return Queries(queries.model, replace(clip, audio=audio), seed=seed)
-
-
-def steadiness(importance: Floats, of_delayed: Floats) -> float | None:
-    """The correlation between a clip's map and that of the `delayed` clip, shifted back. A map that vanishes gets 0."""
-    shared = importance[..., :-1]
-    if np.ptp(shared) == 0:
-        return None
-    return correlation(shared, of_delayed[..., 1:]) or 0.0
-
-
-def _probability(log_odds: Floats | float) -> Floats:
-    """NaN stays NaN, and so fails every comparison."""
-    with np.errstate(invalid="ignore"):
-        return sigmoid(np.asarray(log_odds))
+def delayed_queries(queries: Queries) -> Queries:
+    """For the repeat that steadiness is measured by."""
+    clip, seed = delayed(queries.clip, queries.seed)
+    return Queries(queries.model, clip, seed=seed)

@@ -18,9 +18,17 @@ from earmark.methods.method import DEFAULT
 from earmark.methods.tile_masks import tile_fades
 from earmark.reading.clip import Clip
 from earmark.reading.events import Event
+from earmark.scoring.assessment import Assessment
 from earmark.scoring.deletion import first_segments, top_count
 
-SOUNDS = {"original": "Original", "top": "Only the top", "rest": "All but the top", "what-if": "What-if"}
+SOUNDS = {
+    "original": "Original",
+    "proof": "Only the proof",
+    "no-proof": "All but the proof",
+    "top": "Only the top",
+    "rest": "All but the top",
+    "what-if": "What-if",
+}
 NUMBER = r"(\d{1,7}(?:\.\d{1,6})?)"
 SPAN = re.compile(rf"{NUMBER}-{NUMBER}(?:@{NUMBER}-{NUMBER})?")
 MOST_SPANS = 100
@@ -34,8 +42,12 @@ class Listening:
     sound: str = "original"
     percent: int = 20  # what "top" and "rest" mean
 
-    def audio(self, queries: Queries, result: Explanation) -> Waveform | None:
-        """None for the original."""
+    def audio(self, queries: Queries, assessment: Assessment) -> Waveform | None:
+        """None for the original. The proof sounds just as the model heard it, and is empty until there is one."""
+        result, proof = assessment.result, assessment.proof
+        if self.sound in ("proof", "no-proof"):
+            part = proof.kept.reshape(1, -1) if proof else np.zeros((1, result.clip.features), bool)
+            return queries.masked_audio(proof.mask if proof else DEFAULT.mask, part == (self.sound == "proof"))[0]
         if self.sound == "what-if":
             return what_if_audio(queries, result.method.mask, list(self.hidden))
         if self.sound == "original" or result.flat:

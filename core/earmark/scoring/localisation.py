@@ -57,7 +57,7 @@ def auc(
 
     Examples
     --------
-    >>> earmark.auc(earmark.explain(model, audio), kicks) > 0.9
+    >>> earmark.auc(earmark.explain(model, audio).over_whole_sounds(), kicks) > 0.9
     True
     >>> earmark.auc([0, 1, 9, 8, 2], [(0.2, 0.4)], segment=0.1)
     1.0

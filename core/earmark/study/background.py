@@ -17,7 +17,7 @@ from pydantic import BaseModel, ValidationError
 from earmark.base.errors import EarmarkError
 from earmark.base.folders import studies_folder
 from earmark.base.storage import write_atomically
-from earmark.explaining.own_explainer import as_explainer, peers_among
+from earmark.explaining.own_explainer import as_explainer, built_in_among
 from earmark.models.model import Model
 from earmark.study.cost import cost_sentence
 from earmark.study.folder import StudyFolder
@@ -77,7 +77,7 @@ def scope_cost(task: Task, model: Model, scope: str, clips: int, samples: int | 
     """What `start_study` would take, judged by the first clip."""
     samplings = ["pooled"] if "pooled" in SCOPES[scope] else None
     paper, tiled = "--no-paper" not in SCOPES[scope], task.file.tiling() is not None
-    peers = peers_among(task.explainers)
+    peers = built_in_among(task.explainers)
     with_own = with_own or len(peers) < len(task.explainers)
     methods = make_plan(samplings=samplings, samples=samples, paper=paper, more=peers, tiled=tiled).methods
     return cost_sentence(model, [(task.recording(task.clips[0]), methods)] * clips, with_own)

@@ -8,7 +8,6 @@ import numpy as np
 
 from earmark.base.errors import EarmarkError
 from earmark.base.threads import core_count
-from earmark.explaining.searching import TYPICAL_QUERIES
 from earmark.methods.method import Method
 from earmark.methods.samplings import CELL_NAMES
 from earmark.models.model import Model
@@ -48,13 +47,16 @@ def queries_for(methods: Sequence[Method], clip: Clip) -> int:
 
 
 def _to_explain(methods: Sequence[Method], clip: Clip) -> int:
-    """Surrogates share their samples, and the pooled sampling takes its own from the nine settings."""
-    fixed = [method for method in methods if not method.searches]
+    """Surrogates share their samples, and the pooled sampling takes its own from the nine settings.
+
+    The default uses about half of its budget.
+    """
+    fixed = [method for method in methods if not method.is_default]
     drawn = {(method.mask, method.sampling or method.id): method.samples_for(clip) for method in fixed}
     total = sum(drawn.values())
     for mask in {method.mask for method in methods}:
         total -= drawn.get((mask, "pooled"), 0) * sum((mask, cell) in drawn for cell in CELL_NAMES) // len(CELL_NAMES)
-    return total + (len(methods) - len(fixed)) * TYPICAL_QUERIES * len(clip.shape)
+    return total + sum(method.samples_for(clip) // 2 for method in methods if method.is_default)
 
 
 def seconds_for_a_query(model: Model, clip: Clip) -> float:

@@ -14,10 +14,10 @@ import cloudpickle
 
 from earmark.base.code_digest import is_library_file
 from earmark.base.errors import EarmarkError
+from earmark.explaining.default import built_in_explainer
 from earmark.explaining.explainers import BaseExplainer
 from earmark.explaining.own_explainer import Explainer, as_explainer
 from earmark.explaining.queries import Queries
-from earmark.explaining.searching import built_in_explainer
 from earmark.methods.method import Method
 from earmark.models.fingerprint import fingerprint, same_scores
 from earmark.models.model import Model

@@ -9,7 +9,7 @@ from pydantic import BaseModel, ConfigDict
 from earmark.base import limits
 from earmark.base.code_digest import code_digest, is_library_file
 from earmark.base.errors import EarmarkError
-from earmark.explaining.searching import built_in_explainer
+from earmark.explaining.default import built_in_explainer
 from earmark.methods.masks import MASKS
 from earmark.methods.method import DEFAULT, ONSET_EFFECT, PAPER_MASKS, PAPER_SURROGATES, Method
 from earmark.methods.samplings import CELL_NAMES, PAPER_SAMPLES, SAMPLINGS, parse_cell
@@ -36,11 +36,12 @@ class Plan(BaseModel):
         return [method for method in self.methods if not (has_pooled and parse_cell(method.sampling))]
 
     def joined(self, later: Plan) -> Plan:
-        """These methods and then the new ones. An explainer whose code has changed gives way to its new version."""
+        """These methods and then the new ones. A method whose code has changed gives way to its new version."""
         by_key = {method.key: method for method in self.methods}
         current = {method.explainer for method in later.methods if method.explainer}
+        ids = {method.id for method in later.methods}
         for key, method in by_key.items():
-            if method.explainer in current:
+            if (method.is_own and method.explainer in current) or (method.is_earlier_default and method.id in ids):
                 by_key[key] = replace(method, superseded=True)
         by_key |= {method.key: method for method in later.methods}
         names = [method.name for method in by_key.values()]
@@ -68,8 +69,8 @@ def make_plan(
     if paper:
         # Pooled goes first: it fails soonest when samples are too few, and the single settings reuse its queries.
         grid = product(masks or PAPER_MASKS, samplings or ("pooled", *CELL_NAMES), surrogates or PAPER_SURROGATES)
-        for method in starmap(Method, grid):
-            usual = None if tiled or method == ONSET_EFFECT or method.searches else PAPER_SAMPLES
+        for method in starmap(Method.chosen, grid):
+            usual = None if tiled or method == ONSET_EFFECT or method.is_default else PAPER_SAMPLES
             wanted.append(replace(method, samples=usual if samples is None else samples))
     if default:
         wanted.append(DEFAULT)

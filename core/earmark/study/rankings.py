@@ -211,8 +211,8 @@ def paired_difference(
 
     Examples
     --------
-    >>> as_they_are = earmark.paired_difference("drums", "Default", "RF-noise")
-    >>> alike = earmark.paired_difference("drums", "Default", "RF-noise", whole_sounds=True)
+    >>> as_they_are = earmark.paired_difference("drums", "Onset-effect", "RF-noise")
+    >>> alike = earmark.paired_difference("drums", "Onset-effect", "RF-noise", whole_sounds=True)
     >>> bool(as_they_are["difference"]["auc"] > 0.1 > abs(alike["difference"]["auc"]))
     True
     """

@@ -70,7 +70,7 @@ class Resumer:
             return "another model"
         if stored.over != wanted.over:
             return f"other settings: it is over {stored.over}"
-        known = {method.key: method for method in stored.plan.methods if not method.explainer}
+        known = {method.key: method for method in stored.plan.methods if not method.is_own}
         for method in wanted.plan.methods:
             if method.key in known and replace(known[method.key], signed=method.signed) != method:
                 return f"other settings for {method.name}"

@@ -10,15 +10,16 @@ from earmark.base.errors import EarmarkError, UndefinedMetric
 from earmark.explaining.explainers import BaseExplainer
 from earmark.explaining.explanation import Explanation
 from earmark.explaining.queries import Queries
+from earmark.explaining.trust import steadiness
 from earmark.reading.events import Event
 from earmark.scoring.assessment import hidden_counts
 from earmark.scoring.controls import auc_controls, control_deletions, loudness_map, score_controls
 from earmark.scoring.deletion import Deletion, percent_counts
-from earmark.scoring.label_free import delayed, proof_size, sign_test, steadiness
+from earmark.scoring.label_free import delayed_queries, proof_size, sign_test
 from earmark.scoring.localisation import auc
 from earmark.scoring.metrics import CURVE_PERCENTS, FF_ADAPT, FF_PERCENTS, PROOF_SIZE, SIGN_TEST, STEADINESS
 from earmark.study.plan import EVENT_LENGTHS
-from earmark.study.tables import Row, of_whole_sounds
+from earmark.study.tables import OWN_MASK, Row, of_whole_sounds
 from earmark.tasks.recording import Recording
 
 
@@ -35,7 +36,7 @@ class ClipRows:
 
     @cached_property
     def _delayed(self) -> Queries:
-        return delayed(self.queries)
+        return delayed_queries(self.queries)
 
     def method_row(self, explainer: BaseExplainer, masks: list[str], *, in_full: bool = False) -> Row:
         """With FF under each of the study's masks, so that methods can be compared under a common one.
@@ -44,10 +45,13 @@ class ClipRows:
         """
         result, cost = explainer.run_with_cost(self.queries, self.target)
         method = result.method
+        columns = {mask: mask for mask in masks}
+        if method.mask != explainer.method.mask:
+            columns[OWN_MASK] = method.mask
         row = {
             "clip": self.recording.name,
-            "method": method.id,
-            "key": method.key,
+            "method": explainer.method.id,
+            "key": explainer.method.key,
             **{part: getattr(method, part) for part in ("mask", "sampling", "surrogate", "samples")},
             **vars(cost),
             **self.control_aucs,
@@ -60,7 +64,7 @@ class ClipRows:
             "notes": " ".join(result.clip.notes),
             "edges": result.clip.edges,
             "hertz": result.hertz,
-            **self._scores(result, masks),
+            **self._scores(result, columns),
         }
         if not in_full:
             return row
@@ -70,10 +74,11 @@ class ClipRows:
         except EarmarkError as error:  # an explainer may know only the task's own clips; its other scores stand
             row["why_no_steadiness"] = str(error)
         whole = result.over_whole_sounds()
-        of_whole = self._scores(whole, masks) | self._label_free(whole, again and again.over_whole_sounds())
+        of_whole = self._scores(whole, columns) | self._label_free(whole, again and again.over_whole_sounds())
         return row | self._label_free(result, again) | of_whole_sounds(of_whole)
 
-    def _scores(self, result: Explanation, masks: list[str]) -> Row:
+    def _scores(self, result: Explanation, masks: dict[str, str]) -> Row:
+        """`masks` are by the name that their columns have."""
         assessment = self.recording.assess(self.queries, result)
         scores = {
             **assessment.values,
@@ -82,8 +87,9 @@ class ClipRows:
             "auc_by_length": None if self.recording.auc_of_size else _auc_by_length(result, self.truth or []),
         }
         if not result.flat:
-            for mask in masks:
-                scores |= _deletion_columns(Deletion.of(self.queries, result, mask), assessment.hidden.get(FF_ADAPT))
+            for name, mask in masks.items():
+                deletion = Deletion.of(self.queries, result, mask)
+                scores |= _deletion_columns(deletion, name, assessment.hidden.get(FF_ADAPT))
         return scores
 
     def _label_free(self, result: Explanation, again: Explanation | None) -> Row:
@@ -120,8 +126,8 @@ class ClipRows:
         return rows
 
 
-def _deletion_columns(deletion: Deletion, adaptive_count: int | None) -> Row:
-    counts, mask = percent_counts(deletion.queries.clip), deletion.mask
+def _deletion_columns(deletion: Deletion, mask: str, adaptive_count: int | None) -> Row:
+    counts = percent_counts(deletion.queries.clip)
     columns: Row = {f"ff_curve_{mask}": deletion.drops(counts), f"class_curve_{mask}": deletion.classes_after(counts)}
     if adaptive_count is not None:
         [given] = deletion.classes_after([adaptive_count])

@@ -11,7 +11,7 @@ from filelock import Timeout
 
 from earmark.base import limits
 from earmark.base.errors import EarmarkError
-from earmark.explaining.own_explainer import Explainer, ExplainerLike, own_explainers, peers_among
+from earmark.explaining.own_explainer import Explainer, ExplainerLike, built_in_among, own_explainers
 from earmark.methods.masks import MASKS
 from earmark.methods.method import Method
 from earmark.models.fingerprint import fingerprint, usual_samples
@@ -118,7 +118,7 @@ def run_study(
         seed=seed,
         paper=paper,
         default=default,
-        more=[*peers_among(named), *(explainer.method for explainer in own)],
+        more=[*built_in_among(named), *(explainer.method for explainer in own)],
         tiled=task.file.tiling(over) is not None,
     )
     folder = StudyFolder(Path(out))

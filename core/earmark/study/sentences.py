@@ -40,9 +40,9 @@ def rankings_headline(rankings: Rankings, ff: str) -> str:
 
 
 def like_for_like(rankings: Rankings) -> str:
-    """Empty unless the default leads on AUC, which its own smoothing may have brought about."""
+    """Empty unless the method that leads on AUC smooths its result, which may have brought that about."""
     study, found = rankings.study, verdict(rankings, "auc")
-    if study.whole_sounds or len(study.systems) == 1 or not (found and study.systems[found.best].searches):
+    if study.whole_sounds or len(study.systems) == 1 or not (found and study.systems[found.best].smooths):
         return ""
     opening = f"But {found.best} smooths its own result, which raises AUC"
     alike = verdict(rankings_of(study, whole_sounds=True), "auc") if study.has_whole_sounds else None

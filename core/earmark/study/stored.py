@@ -15,7 +15,7 @@ from earmark.methods.method import Method
 from earmark.scoring.metrics import CURVE_PERCENTS, FF_ADAPT, FF_PERCENTS, STUDY_METRICS, ff_percent
 from earmark.study.folder import StudyFolder
 from earmark.study.plan import EVENT_LENGTHS
-from earmark.study.tables import CONTROL_RANKING, SCORES, WHOLE, is_stored_twice, read_table
+from earmark.study.tables import CONTROL_RANKING, OWN_MASK, SCORES, WHOLE, is_stored_twice, read_table
 
 CLIP_COLUMNS = ["target", "target_name", "predicted_name", "recognised", "notes", "auc_random", "auc_loudness"]
 NO_WHOLE_SOUNDS = "An earlier Earmark made some of this study, without scores over whole sounds. Run it anew for those."
@@ -145,7 +145,7 @@ class Study:
     def metrics(self, method: Method, mask: str | None = None) -> pd.DataFrame:
         """Clips × STUDY_METRICS. With `mask`, FF hides with that mask rather than the method's own."""
         table = self.details(method, STUDY_METRICS)
-        if mask not in (None, method.mask):
+        if mask and (mask != method.mask or method.is_default):
             table[[f"ff_{percent}" for percent in FF_PERCENTS]] = self.ff_curves(method, mask)[list(FF_PERCENTS)]
             table[FF_ADAPT] = self.details(method, [f"ff_adapt_{mask}"]).iloc[:, 0]
         return table
@@ -154,14 +154,20 @@ class Study:
         """Clips × X, for X = 0, 1, … 100."""
         if mask not in (None, *self.masks):
             raise EarmarkError(f"The study has no scores under the mask {mask!r}. It has {listing(self.masks)}.")
-        return _unpacked(self.details(method, [f"ff_curve_{mask or method.mask}"]).iloc[:, 0], CURVE_PERCENTS)
+        return _unpacked(self._under_mask(method, "ff_curve", mask), CURVE_PERCENTS)
 
     def classes_after(self, method: Method, ff: str, mask: str | None = None) -> pd.Series:
         """For each clip, the class that the model gives once this FF's segments are hidden. NaN in format 1."""
-        mask = mask or method.mask
         if ff == FF_ADAPT:
-            return self.details(method, [f"class_adapt_{mask}"]).iloc[:, 0].astype(float)
-        return _unpacked(self.details(method, [f"class_curve_{mask}"]).iloc[:, 0], CURVE_PERCENTS)[ff_percent(ff)]
+            return self._under_mask(method, "class_adapt", mask).astype(float)
+        return _unpacked(self._under_mask(method, "class_curve", mask), CURVE_PERCENTS)[ff_percent(ff)]
+
+    def _under_mask(self, method: Method, column: str, mask: str | None) -> pd.Series:
+        """Without `mask`, under the one that the method hid each clip with."""
+        if mask or not method.is_default:
+            return self.details(method, [f"{column}_{mask or method.mask}"]).iloc[:, 0]
+        table = self.details(method, ["mask", f"{column}_{method.mask}", f"{column}_{OWN_MASK}"])
+        return table.iloc[:, 1].astype(object).where(table["mask"] == method.mask, table.iloc[:, 2])
 
     def auc_by_length(self, method: Method) -> pd.DataFrame:
         """Clips × EVENT_LENGTHS."""

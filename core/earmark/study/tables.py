@@ -28,6 +28,7 @@ SCORES = {
 }
 # These are stored twice: for the ranking as it is and, with a prefix, over whole sounds.
 WHOLE = "whole_"
+OWN_MASK = "own"  # in place of a mask's name, for the clips where the default had to choose another
 RANKING = {
     **dict.fromkeys(STUDY_METRICS, pa.float64()),
     "why_no_auc": pa.string(),
@@ -60,7 +61,9 @@ CONTROLS = pa.schema(
 
 
 def details_schema(masks: Sequence[str]) -> pa.Schema:
-    ranking = RANKING | {f"{name}_{mask}": kind for mask in masks for name, kind in RANKING_FOR_A_MASK.items()}
+    ranking = RANKING | {
+        f"{name}_{mask}": kind for mask in (*masks, OWN_MASK) for name, kind in RANKING_FOR_A_MASK.items()
+    }
     columns = {
         **SCORES,
         **dict.fromkeys(("key", "target_name", "predicted_name", "why_no_steadiness", "notes"), pa.string()),

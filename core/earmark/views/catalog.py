@@ -10,10 +10,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from earmark.base.errors import EarmarkError, listing
+from earmark.explaining.default import built_in_explainer
 from earmark.explaining.explainers import BaseExplainer
 from earmark.explaining.own_explainer import ExplainerLike, own_explainers
+from earmark.explaining.proof import proof_of
 from earmark.explaining.queries import Queries
-from earmark.explaining.searching import built_in_explainer
 from earmark.models.model import Model
 from earmark.models.spec import ModelSpec, bundled_models
 from earmark.reading.tiling import TIME, Tiling
@@ -153,3 +154,9 @@ class Assessed(NamedTuple):
     recording: Recording
     queries: Queries
     assessment: Assessment
+
+    def proved(self) -> Assessed:
+        if self.assessment.proof:
+            return self
+        proof = proof_of(self.queries, self.assessment.result)
+        return self._replace(assessment=replace(self.assessment, proof=proof))

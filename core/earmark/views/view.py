@@ -5,8 +5,8 @@ from typing import Any, Literal
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from earmark.base import limits
-from earmark.explaining.own_explainer import USUAL_MASK, is_peer
-from earmark.methods.method import DEFAULT, PAPER_BEST, Method
+from earmark.explaining.own_explainer import USUAL_MASK, is_built_in
+from earmark.methods.method import ADAPTIVE, DEFAULT, PAPER_BEST, SEARCH, Method
 from earmark.methods.samplings import PAPER_SAMPLES, parse_cell
 from earmark.reading.tiling import TIME
 
@@ -22,10 +22,10 @@ class View(BaseModel):
     clip: str
     model: str | None = None  # a name in the catalog; None: the task's own
     over: Literal["time-frequency"] | None = None  # None: time alone
-    explainer: str | None = None  # a peer, or an id in the catalog; None: the mask, sampling and surrogate
+    explainer: str | None = None  # built in, or an id in the catalog; None: the mask, sampling and surrogate
     mask: str = DEFAULT.mask
-    sampling: str | None = DEFAULT.sampling
-    surrogate: str | None = DEFAULT.surrogate
+    sampling: str | None = None
+    surrogate: str | None = None
     samples: int | None = Field(default=None, ge=1, le=limits.SAMPLES)
     seed: int = Field(default=0, ge=0, le=limits.SEED)
     target: str | None = None  # a class name; None: the true class, or else the predicted one
@@ -39,7 +39,9 @@ class View(BaseModel):
         """So that two views of the same explanation are equal."""
         if not isinstance(values, dict):
             return values
-        if is_peer(values.get("explainer", "")):
+        if not values.get("explainer") and _asks_for_the_default(values):
+            values = values | {"explainer": DEFAULT.explainer}
+        if is_built_in(values.get("explainer", "")):
             values = values | {"sampling": None, "surrogate": None}
         elif values.get("explainer"):
             values = {"mask": USUAL_MASK} | values | dict.fromkeys(SAMPLED_ONLY)
@@ -78,3 +80,7 @@ class View(BaseModel):
         if excerpt and (self.start is not None or self.end is not None):
             words.append(f"{self.start or 0:g} s to " + ("the end" if self.end is None else f"{self.end:g} s"))
         return words
+
+
+def _asks_for_the_default(values: dict[str, Any]) -> bool:
+    return values.get("sampling") in (None, ADAPTIVE) and values.get("surrogate") in (None, SEARCH)

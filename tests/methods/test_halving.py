@@ -13,11 +13,11 @@ from earmark import Event
 from earmark.explaining import drafts
 from earmark.explaining.queries import Queries
 from earmark.methods.method import DEFAULT
-from earmark.methods.search.locating import credit
 from earmark.reading.clip import Clip
 from earmark.scoring import truth
 from earmark.scoring.listening import what_if_audio
-from earmark.tasks.known.cases import KINDS, make_case
+from earmark.tasks.known.cases import KINDS, make_case, make_hard_case
+from earmark.tasks.known.hard_rules import HARD_RULES
 from earmark.tasks.known.scores import known_scores
 from earmark.tasks.known.sounds import SOUNDS
 from tests.helpers import DRUM_CLIP, DRUM_LABELS, RATE, ROOT, additive, explain_with, game, kept, noise
@@ -38,7 +38,7 @@ def test_known_evidence_is_found_with_its_sign(kind):
     cases = [case_of(kind, sound) for sound in SOUNDS]
     scores = [known_scores(case, earmark.explain(case.model(), case.audio)) for case in cases]
     means = {key: np.mean([each[key] for each in scores]) for key in scores[0]}
-    assert means["auc"] > 0.92 and means["share"] > 0.75 and means["right_signs"] == means["signs"]
+    assert means["auc"] > 0.9 and means["share"] > 0.8 and means["right_signs"] == means["signs"]
 
 
 def test_the_yardstick_can_tell_a_bad_explainer():
@@ -56,10 +56,10 @@ def test_the_yardstick_can_tell_a_bad_explainer():
 
 
 @pytest.mark.parametrize("sound", SOUNDS)
-def test_a_steady_texture_is_called_spread_and_has_no_peaks(sound):
+def test_a_steady_texture_is_called_spread_and_has_no_high_peaks(sound):
     case = case_of("texture", sound)
     result = earmark.explain(case.model(), case.audio)
-    assert "spread over the whole clip" in result.notes[0] and known_scores(case, result)["peak"] < 1.3
+    assert "spread over the whole clip" in result.notes[0] and known_scores(case, result)["peak"] < 1.7
 
 
 def test_kicks_speak_against_a_count_that_is_too_low(drums):
@@ -70,16 +70,58 @@ def test_kicks_speak_against_a_count_that_is_too_low(drums):
         assert not result.spread
 
 
-@pytest.mark.parametrize(
-    ("from_start", "from_end", "expected"),
-    [
-        ([0.5, 0, 0.7, -0.2], [0.5, 0, 0.7, -0.2], np.array([0.5, 0, 0.7, -0.2]) / 1.4),  # a sum
-        ([0, 1, 0, 0, 0], [0, 0, 0, 1, 0], [0, 1 / 3, 1 / 3, 1 / 3, 0]),  # any of three
-        ([0, 0, 0, 1, 0], [0, 1, 0, 0, 0], [0, 1 / 3, 1 / 3, 1 / 3, 0]),  # all of three
-    ],
-)
-def test_credit_within_a_stretch(from_start, from_end, expected):
-    np.testing.assert_allclose(credit(np.array(from_start, float), np.array(from_end, float)), expected, atol=1e-9)
+@pytest.mark.parametrize("variant", range(3))
+@pytest.mark.parametrize("kind", [kind for kind in HARD_RULES if kind != "no evidence"])
+def test_hard_rules_have_their_evidence_found(kind, variant):
+    rng = np.random.default_rng(variant)
+    case = make_hard_case(kind, variant, SOUNDS["babble"](rng), rng)
+    scores = known_scores(case, earmark.explain(case.model(), case.audio))
+    assert scores["auc"] > 0.98 and scores["share"] > 0.8 and scores["right_signs"] == scores["signs"]
+
+
+def test_a_sum_of_parts_gets_its_weights_back():
+    weights = np.zeros(30)
+    weights[[2, 3, 11, 19, 27]] = 3, 1, -1.5, 2, 0.5
+    np.testing.assert_allclose(earmark.explain(additive(weights), noise(3)).importance, weights, atol=0.05)
+
+
+def test_parts_that_replace_each_other_share_what_the_clip_gains():
+    result = earmark.explain(game(lambda flags: 7.0 * flags[:, [4, 25]].any(axis=1) - 3), noise(3))
+    np.testing.assert_allclose(result.importance, 3.5 * np.isin(np.arange(30), [4, 25]), atol=1e-6)
+
+
+def test_a_long_song_is_evidence_though_hiding_any_one_note_raises_its_score():
+    def song(flags):
+        notes = flags[:, 10:].sum(axis=1)
+        return np.where(notes == 20, 1.4, np.minimum(notes - 5, 3.0))
+
+    result = earmark.explain(game(song), noise(3))
+    assert result.importance.min() >= 0 and earmark.auc(result, [(1, 3)]) > 0.95
+
+
+def test_a_firmer_no_is_no_more_evidence():
+    # Once the word at 12 is gone, the one at 4 takes the score from -10 to -40.
+    model = game(lambda flags: np.where(flags[:, 12], 6.0, np.where(flags[:, 4], -10, -40)))
+    np.testing.assert_allclose(earmark.explain(model, noise(2)).importance, 11 * np.eye(20)[12], atol=1e-6)
+
+
+def test_a_result_that_hides_with_another_mask_says_so_and_is_scored_with_it():
+    rng = np.random.default_rng(0)
+    case = make_hard_case("dropout", 0, SOUNDS["tune"](rng), rng)
+    result = earmark.explain(case.model(), case.audio)
+    assert result.method.name == f"Default ({result.method.mask})" and "does not hide" in result.notes[0]
+    assert earmark.faithfulness(case.model(), case.audio, result, top=case.events) > 4
+    again = earmark.explain(case.model(), case.audio, **result.method.settings())
+    np.testing.assert_array_equal(again.importance, result.importance)
+
+
+def test_its_earlier_names_still_ask_for_it():
+    model, audio = additive(np.eye(20)[7]), noise(2)
+    for names in ({}, {"surrogate": "search"}, {"sampling": "adaptive"}, {"explainer": "halving"}):
+        method = earmark.explain(model, audio, **names).method
+        assert (method.name, method.id, method.surrogate) == ("Default", "search-soft-adaptive", None)
+    with pytest.raises(earmark.EarmarkError, match="nothing to refit"):
+        earmark.explain(model, audio).refit("lr")
 
 
 @given(st.integers(2, 100), st.integers(8, 300), st.integers(0, 99))

@@ -1,7 +1,6 @@
-"""The model as the search sees it: a score for any set of kept segments or tiles, within a budget of queries."""
+"""The model as an adaptive method sees it: a score for any set of kept segments or tiles."""
 
-from collections.abc import Callable, Iterable, Sequence
-from itertools import accumulate
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
@@ -21,24 +20,12 @@ class Game:
     def left(self) -> int:
         return self.budget - len(self.patterns)
 
-    def flags(self, spans: Iterable[range], rows: range | None = None) -> Flags:
-        """For those ranges of segments; in all rows, unless some are named."""
-        flags, rows = np.zeros((self.rows, self.segments), bool), rows or range(self.rows)
-        for span in spans:
-            flags[rows.start : rows.stop, span.start : span.stop] = True
-        return flags.ravel()
-
     def __call__(self, patterns: Sequence[Flags]) -> Floats:
         """The score of each. All that are new are asked at once, so that the model gets whole batches."""
-        new = {key: pattern for pattern in patterns if (key := pattern.tobytes()) not in self._known}
+        new = {key: pattern.ravel() for pattern in patterns if (key := pattern.tobytes()) not in self._known}
         if new:
             scores = self._ask(np.array(list(new.values()))).tolist()
             self._known.update(zip(new, scores, strict=True))
             self.patterns += new.values()
             self.scores += scores
         return np.array([self._known[pattern.tobytes()] for pattern in patterns])
-
-
-def path(context: Flags, steps: Sequence[Flags]) -> list[Flags]:
-    """The context, and then the context with one more step put back each time."""
-    return list(accumulate(steps, np.logical_or, initial=context))
