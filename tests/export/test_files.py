@@ -24,8 +24,8 @@ def starred(tmp_path):
     task = write_task(tmp_path / "task", [AWKWARD, "b"], name=AWKWARD)
     stars.add_stars(
         {
-            View(task="mine", clip=AWKWARD): AWKWARD + "\n\x07</script>^^M\\input{x}",
-            View(task="drums", clip="drums-003"): "",
+            View(task="mine", clip=AWKWARD): stars.Star(AWKWARD + "\n\x07</script>^^M\\input{x}"),
+            View(task="drums", clip="drums-003"): stars.Star(),
         }
     )
     return task
@@ -60,7 +60,7 @@ def test_tables_keep_text_as_text(starred, tmp_path):
 @pytest.mark.parametrize(("width", "inches"), [("one", 3.3), ("two", 6.9)])
 def test_every_table_compiles_and_fits_its_width(starred, tmp_path, width, inches):
     note = "[a] = <&%_#$^~\\{} é − ą ð « 🐦 " + "W" * 90 + " word" * 350
-    stars.add_stars({View(task="drums", clip="drums-003", seed=seed): note for seed in range(1, 9)})
+    stars.add_stars({View(task="drums", clip="drums-003", seed=seed): stars.Star(note) for seed in range(1, 9)})
     earmark.export_stars(tmp_path / "a.tex", tasks=[starred], width=width)
     earmark.export_grid("drums", tmp_path / "b.tex", metric="ff_20", width=width)
     earmark.export_rankings("hans-twin", tmp_path / "c.tex", ff="ff_33", width=width)
@@ -78,11 +78,11 @@ def test_every_table_compiles_and_fits_its_width(starred, tmp_path, width, inche
 
 
 def test_a_long_set_runs_over_pages_and_too_long_a_picture_is_refused_before_any_work(tmp_path, monkeypatch):
-    stars.add_stars({View(task="drums", clip=f"drums-00{number}"): "" for number in range(1, 8)})
+    stars.add_stars({View(task="drums", clip=f"drums-00{number}"): stars.Star() for number in range(1, 8)})
     earmark.export_stars(tmp_path / "a.pdf", width="one")
     heights = re.findall(rb"MediaBox \[ 0 0 [\d.]+ ([\d.]+)", (tmp_path / "a.pdf").read_bytes())
     assert len(heights) > 1 and max(map(float, heights)) <= 9 * 72
-    stars.add_stars({View(task="drums", clip="drums-001", seed=seed): "" for seed in range(60)})
+    stars.add_stars({View(task="drums", clip="drums-001", seed=seed): stars.Star() for seed in range(60)})
     monkeypatch.delattr(Catalog, "assessed")
     with pytest.raises(earmark.EarmarkError, match="at most 60"):
         earmark.export_stars(tmp_path / "a.png")
@@ -151,4 +151,4 @@ def test_the_rankings_table_holds_the_studys_means(tmp_path):
     earmark.export_rankings("drums", tmp_path / "a.csv")
     table, scores = pd.read_csv(tmp_path / "a.csv", index_col="system"), earmark.load_study("drums").scores
     assert table.loc["Default", "AUC low"] < table.loc["Default", "AUC"] < table.loc["Default", "AUC high"]
-    assert table.loc["Default", "AUC"] == pytest.approx(scores.query("surrogate == 'search'")["auc"].mean())
+    assert table.loc["Default", "AUC"] == pytest.approx(scores.query("method == 'search-soft-adaptive'")["auc"].mean())

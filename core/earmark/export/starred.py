@@ -15,9 +15,10 @@ from earmark.export.overlays import SET_FORMATS, checked_kind, scenes_bytes
 from earmark.export.record import Record, command_line, file_kind
 from earmark.export.requests import explainer_spec, task_files
 from earmark.figures.scene import views_scene
+from earmark.figures.snapshots import proved_scene
 from earmark.tasks.task import Task
 from earmark.views.catalog import Catalog
-from earmark.views.stars import Stars, read_stars
+from earmark.views.stars import Star, Stars, read_stars
 from earmark.views.view import View
 
 
@@ -30,6 +31,8 @@ def export_stars(
     width: str = "two",
 ) -> None:
     """Write the starred examples as one figure, table or web page.
+
+    Each shows the numbers that it was starred with. A star that has none is explained now.
 
     Parameters
     ----------
@@ -60,28 +63,39 @@ def stars_bytes(catalog: Catalog, stars: Stars, name: str | Path, width: str, wa
     if not stars:
         raise EarmarkError("No example is starred yet. Star some in the app's Explore page.")
     checked_kind(name, width, len(stars))
+    unnumbered = [view for view, star in stars.items() if not star.snapshot]
     for view in stars:  # so that a missing task or explainer is reported before the work
-        catalog.explainer(view), catalog.recording(view)
-    scenes, several_tasks = [], len({view.task for view in stars}) > 1
-    for shown, note in zip(catalog.assessed(list(stars)), stars.values(), strict=True):
-        title = f"{shown.view.task} / {shown.view.clip}" if several_tasks else shown.view.clip
-        scenes.append(replace(views_scene([shown]), title=title, note=note))
+        catalog.recording(view)
+    for view in unnumbered:
+        catalog.explainer(view)
+    scenes, several_tasks, computed = [], len({view.task for view in stars}) > 1, catalog.assessed(unnumbered)
+    for view, star in stars.items():
+        scene = proved_scene(catalog, view, star.snapshot) if star.snapshot else views_scene([next(computed).proved()])
+        scenes.append(
+            replace(scene, title=f"{view.task} / {view.clip}" if several_tasks else view.clip, note=star.note)
+        )
         if watch:
             watch(len(scenes), len(stars) + 1)
     explainers = dict.fromkeys(view.explainer for view in stars if view.method.is_own)
     command = command_line(
         "export",
         "stars",
-        star=[urlencode(view.parameters() | ({"note": note} if note else {})) for view, note in stars.items()],
+        star=[urlencode(view.parameters() | ({"note": note} if note else {})) for view, (note, _) in stars.items()],
         task=task_files(catalog, list(stars)),
-        explainer=[explainer_spec(catalog, each) for each in explainers if each],
+        explainer=[explainer_spec(catalog, each) for each in explainers if each in catalog.explainers],
         width=width,
         out=Path(name).name,
     )
     return scenes_bytes(scenes, name, width, Record(command, [view.parameters() for view in stars]))
 
 
-def parse_star(text: str) -> tuple[View, str]:
+def named_stars(texts: Sequence[str]) -> Stars:
+    """Each with its numbers, if it is among the user's own stars."""
+    notes, own = dict(map(_parse_star, texts)), read_stars() if texts else {}
+    return {view: own.get(view, Star())._replace(note=note) for view, note in notes.items()}
+
+
+def _parse_star(text: str) -> tuple[View, str]:
     """From a text such as "task=drums&clip=drums-002&note=Two+kicks"."""
     settings = dict(parse_qsl(text, keep_blank_values=True))
     note = settings.pop("note", "")

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from filelock import FileLock
 from pydantic import BaseModel, ConfigDict, ValidationError
@@ -12,9 +12,20 @@ from earmark.base.errors import EarmarkError
 from earmark.base.folders import user_folder
 from earmark.base.storage import first_problem, read_bytes, within_limit, write_atomically
 from earmark.base.text import decode_own_format
+from earmark.views.snapshot import Snapshot
 from earmark.views.view import View
 
-Stars = dict[View, str]  # each with its note
+
+class Star(NamedTuple):
+    note: str = ""
+    snapshot: Snapshot | None = None  # None before format 3
+
+    def joined(self, other: Star) -> Star:
+        """Both notes, and the numbers that were starred first."""
+        return Star(both_notes(self.note, other.note), self.snapshot or other.snapshot)
+
+
+Stars = dict[View, Star]
 
 
 class _Star(BaseModel):
@@ -22,12 +33,13 @@ class _Star(BaseModel):
 
     view: View
     note: str = ""  # joined notes may be longer than one can type
+    snapshot: Snapshot | None = None
 
 
 class _StarFile(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
-    format: Literal[1, 2]  # 2 adds views with an `explainer`
+    format: Literal[1, 2, 3]  # 2 adds views with an `explainer`, and 3 adds snapshots
     stars: list[_Star]
 
 
@@ -53,13 +65,14 @@ def parse_stars(data: bytes, name: str) -> Stars:
         ) from error
     stars: Stars = {}
     for star in file.stars:
-        stars[star.view] = both_notes(stars.get(star.view, ""), star.note)
+        stars[star.view] = stars.get(star.view, Star()).joined(Star(star.note, star.snapshot))
     return stars
 
 
 def dump_stars(stars: Stars) -> bytes:
-    file = _StarFile(format=2, stars=[_Star(view=view, note=note) for view, note in stars.items()])
-    data = file.model_dump_json(indent=1, exclude_none=True).encode()
+    entries = [_Star(view=view, note=star.note, snapshot=star.snapshot) for view, star in stars.items()]
+    lines = ",\n".join(entry.model_dump_json(exclude_none=True) for entry in entries)
+    data = f'{{"format": 3, "stars": [\n{lines}\n]}}'.encode()  # a line for each star, not for each number
     return within_limit(data, "The file of stars", limits.SMALL_FILE_BYTES)
 
 
@@ -72,23 +85,33 @@ def both_notes(first: str, second: str) -> str:
     return f"{first}\n{second}"
 
 
-def save_star(view: View, note: str, replacing: str | None = None) -> None:
-    """`replacing` is the note that the user began with. If another tab has changed it since, both are kept."""
+def save_star(view: View, note: str, replacing: str | None = None, snapshot: Snapshot | None = None) -> None:
+    """`replacing` is the note that the user began with. If another tab has changed it since, both are kept.
+
+    A star that has numbers keeps them.
+    """
 
     def saved(stars: Stars) -> Stars:
-        stored = stars.get(view, "")
-        return stars | {view: note if replacing in (None, stored) else both_notes(stored, note)}
+        stored = stars.get(view, Star())
+        if replacing in (None, stored.note):
+            stored = stored._replace(note="")
+        return stars | {view: stored.joined(Star(note, snapshot))}
 
     _change(saved)
 
 
+def update_star(view: View, snapshot: Snapshot) -> None:
+    """Replace its numbers."""
+    _change(lambda stars: stars | {view: stars.get(view, Star())._replace(snapshot=snapshot)})
+
+
 def remove_star(view: View) -> None:
-    _change(lambda stars: {kept: note for kept, note in stars.items() if kept != view})
+    _change(lambda stars: {kept: star for kept, star in stars.items() if kept != view})
 
 
 def add_stars(added: Stars) -> None:
     """Where a view is starred already, both notes are kept."""
-    _change(lambda stars: stars | {view: both_notes(stars.get(view, ""), note) for view, note in added.items()})
+    _change(lambda stars: stars | {view: stars.get(view, Star()).joined(star) for view, star in added.items()})
 
 
 def order_stars(order: list[View]) -> None:
