@@ -65,11 +65,11 @@ def from_study() -> None:
         st.plotly_chart(chart, key=f"points_{scope}", on_select="rerun", selection_mode=("points", "box"))
     with figure:
         remark("" if ticked or len(boxed) else preset_remark(preset, len(picked)))
-        views = show_overlays(study, methods[system], table.loc[chosen], ff) if chosen else []
+        stars = show_overlays(study, methods[system], table.loc[chosen], ff) if chosen else {}
         clip_table(table.loc[chosen])
-    if views and controls.button("Star these", icon=":material/star:", help="Then export them under Starred."):
-        add_stars(dict.fromkeys(views, ""))
-        st.toast(f"Starred {len(views)} examples.")
+    if stars and controls.button("Star these", icon=":material/star:", help="Then export them under Starred."):
+        add_stars(stars)
+        st.toast(f"Starred {len(stars)} examples.")
 
 
 with page("examples"):

@@ -21,10 +21,13 @@ from .explaining.explanation import Explanation as Explanation
 from .explaining.explanation import is_signed as is_signed
 from .explaining.keeping import keeping_answers as keeping_answers
 from .explaining.keeping import recall_answers as recall_answers
+from .explaining.proof import Proof as Proof
+from .explaining.proof import proof_of as proof_of
 from .explaining.queries import Queries as Queries
 from .explaining.queries import Target as Target
 from .explaining.queries import Watcher as Watcher
-from .explaining.trust import Trust as Trust
+from .explaining.trust import Band as Band
+from .explaining.trust import steadiness_word as steadiness_word
 from .export.audits import EFFECTS_LEGEND as EFFECTS_LEGEND
 from .export.audits import PART_FORMATS as PART_FORMATS
 from .export.audits import audit_bytes as audit_bytes
@@ -68,12 +71,18 @@ from .figures.scene import comparison_scene as comparison_scene
 from .figures.scene import listened_scene as listened_scene
 from .figures.scene import spectrogram_ink as spectrogram_ink
 from .figures.scene import views_scene as views_scene
+from .figures.snapshots import live_snapshot as live_snapshot
+from .figures.snapshots import snapshot_of as snapshot_of
+from .figures.snapshots import snapshot_scene as snapshot_scene
 from .methods.masks import MASKS as MASKS
+from .methods.method import ADAPTIVE as ADAPTIVE
+from .methods.method import BUILT_IN as BUILT_IN
 from .methods.method import DEFAULT as DEFAULT
 from .methods.method import ONSET_EFFECT as ONSET_EFFECT
 from .methods.method import PAPER_BEST as PAPER_BEST
 from .methods.method import PAPER_SYSTEMS as PAPER_SYSTEMS
 from .methods.method import PEER_METHODS as PEER_METHODS
+from .methods.method import SEARCH as SEARCH
 from .methods.method import Method as Method
 from .methods.peers import PEERS as PEERS
 from .methods.samplings import PAPER_SAMPLES as PAPER_SAMPLES
@@ -124,6 +133,7 @@ from .scoring.metrics import FF_PERCENTS as FF_PERCENTS
 from .scoring.metrics import LOCATING as LOCATING
 from .scoring.metrics import METRICS as METRICS
 from .scoring.metrics import SHARE as SHARE
+from .scoring.metrics import STEADINESS as STEADINESS
 from .scoring.metrics import is_ff as is_ff
 from .study.background import SCOPES as SCOPES
 from .study.background import StartedStudy as StartedStudy
@@ -163,6 +173,7 @@ from .tasks.task import Task as Task
 from .views.catalog import FIRST_TASK as FIRST_TASK
 from .views.catalog import Assessed as Assessed
 from .views.catalog import Catalog as Catalog
+from .views.stars import Star as Star
 from .views.stars import Stars as Stars
 from .views.stars import add_stars as add_stars
 from .views.stars import dump_stars as dump_stars
@@ -171,4 +182,5 @@ from .views.stars import parse_stars as parse_stars
 from .views.stars import read_stars as read_stars
 from .views.stars import remove_star as remove_star
 from .views.stars import save_star as save_star
+from .views.stars import update_star as update_star
 from .views.view import View as View

@@ -8,18 +8,20 @@ from pathlib import Path
 from earmark.for_pages import (
     Assessed,
     Assessment,
+    Band,
     Control,
     Deletion,
     Explanation,
     Floats,
+    Proof,
     Queries,
     Recording,
     Target,
-    Trust,
     UndefinedMetric,
     View,
     keeping_answers,
     percent_counts,
+    proof_of,
     recall_answers,
     six_views,
 )
@@ -149,21 +151,44 @@ def six_systems(choice: Choice) -> list[Assessed]:
     return [each.shown(assessed) for each, assessed in zip(choices, value or draft or [], strict=False)]
 
 
-def trust(choice: Choice, result: Explanation) -> Trust | str | None:
+def proof(choice: Choice, result: Explanation) -> Proof | None:
+    """None while it is sought. The picture does not wait for it."""
+
+    def work(job: jobs.Job) -> Proof:
+        with choice.keeping():
+            return proof_of(choice.queries, result, job.watch)
+
+    return jobs.ask(("proof", choice.key), work, "Looking for the proof", patience=0)[0]
+
+
+def band(choice: Choice, result: Explanation) -> Band | str | None:
     """Or the reason that there is none; None while it is being measured."""
 
-    def work(job: jobs.Job) -> Trust | str:
+    def work(job: jobs.Job) -> Band | str:
         try:
-            return result.measure_trust(job.watch)
+            return result.measure_band(job.watch)
         except UndefinedMetric as reason:
             return str(reason)
 
     patience = 0.1 if result.method.is_default else 0
-    return jobs.ask(("trust", choice.key), work, "Measuring the band", patience=patience)[0]
+    return jobs.ask(("band", choice.key), work, "Measuring the band", patience=patience)[0]
+
+
+def steadiness(choice: Choice, result: Explanation) -> float | None:
+    """None where it is undefined, or still being measured."""
+
+    def work(job: jobs.Job) -> list[float | None]:  # a job whose value is None counts as unfinished
+        try:
+            return [result.measure_steadiness(job.watch)]
+        except UndefinedMetric:
+            return [None]
+
+    found, _ = jobs.ask(("steadiness", choice.key), work, "Repeating it, one segment later", patience=0.2)
+    return found[0] if found else None
 
 
 def controls(choice: Choice, assessed: Assessment) -> dict[str, Control] | None:
-    key = ("controls", choice.clip_key, choice.view.mask, choice.truth_key)
+    key = ("controls", choice.clip_key, assessed.result.method.mask, choice.truth_key)
 
     def work(job: jobs.Job) -> dict[str, Control]:
         with choice.keeping():

@@ -88,6 +88,11 @@ def ask(
     return value, draft
 
 
+def is_waiting() -> bool:
+    """Whether work that this run has asked for so far is still going on."""
+    return bool(st.session_state.awaited_jobs)
+
+
 def is_known(key: Hashable) -> bool:
     return key in st.session_state.jobs
 

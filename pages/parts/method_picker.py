@@ -6,6 +6,8 @@ from pathlib import Path
 import streamlit as st
 
 from earmark.for_pages import (
+    ADAPTIVE,
+    BUILT_IN,
     DEFAULT,
     MASKS,
     ONSET_EFFECT,
@@ -13,6 +15,7 @@ from earmark.for_pages import (
     PEER_METHODS,
     PEERS,
     SAMPLINGS,
+    SEARCH,
     SURROGATES,
     EarmarkError,
     Method,
@@ -29,7 +32,6 @@ from pages.parts.text import plain, remark
 
 PARTS = ("explainer", "mask", "sampling", "surrogate", "samples")
 ONE_CELL = "one percentage and window"
-SEARCH_HELP = "No fit, but a search whose later queries depend on the earlier answers."
 FIRST_CELL = (30.0, 3)
 
 
@@ -103,9 +105,9 @@ def pick_system(prefix: str, current: Method) -> None:
 def _method(prefix: str, usual: Method, more: st.delta_generator.DeltaGenerator) -> Method:
     systems = st.container()
     explainers = served.catalog().explainers
-    explainer = link.chosen(f"{prefix}explainer", [*PEERS, *explainers], None)
-    if explainer in PEERS:
-        method = _peer_method(prefix, explainer, more)
+    explainer = link.chosen(f"{prefix}explainer", [*BUILT_IN, *explainers], _unnamed_explainer(prefix, usual))
+    if explainer in BUILT_IN:
+        method = _built_in_method(prefix, str(explainer), more)
     elif explainer:
         help = "What FF and the what-if hide with."
         mask = link.choice(st.pills, "Mask", f"{prefix}mask", list(MASKS), explainers[explainer].mask, help=help)
@@ -117,11 +119,29 @@ def _method(prefix: str, usual: Method, more: st.delta_generator.DeltaGenerator)
     return method
 
 
-def _peer_method(prefix: str, name: str, more: st.delta_generator.DeltaGenerator) -> Method:
-    remark(PEERS[name].help)
-    mask, fewest = _pick_mask(prefix, DEFAULT.mask), PEERS[name].fewest_samples
+def _unnamed_explainer(prefix: str, usual: Method) -> str | None:
+    """The default, unless the link names parts of another method."""
+    sampling, surrogate = link.get(f"{prefix}sampling"), link.get(f"{prefix}surrogate")
+    if surrogate == SEARCH or (sampling == ADAPTIVE and not surrogate):
+        return DEFAULT.explainer
+    return None if sampling or surrogate else usual.explainer
+
+
+def _built_in_method(prefix: str, name: str, more: st.delta_generator.DeltaGenerator) -> Method:
+    for part in ("sampling", "surrogate"):
+        link.put(f"{prefix}{part}", None)
+    if name in PEERS:
+        remark(PEERS[name].help)
+    method = Method.built_in(name, _pick_mask(prefix, DEFAULT.mask))
+    if method.is_default:
+        _pick_surrogate(prefix, None, resets=[f"{prefix}explainer"])
     with more:
-        return Method.of_peer(name, mask, _pick_samples(prefix, fewest) if fewest else None)
+        return replace(method, samples=_pick_samples(prefix, method.fewest_samples) if method.fewest_samples else None)
+
+
+def _pick_surrogate(prefix: str, current: str | None, resets: list[str]) -> None:
+    bound, help = link.bound(f"{prefix}surrogate", current, resets), _listed(_helps(SURROGATES))
+    st.pills("Surrogate", list(SURROGATES), help=help, required=True, **bound)
 
 
 def _pick_mask(prefix: str, usual: str) -> str:
@@ -133,24 +153,21 @@ def _pick_samples(prefix: str, fewest: int = 1) -> int | None:
 
 
 def _sampled_method(prefix: str, usual: Method, more: st.delta_generator.DeltaGenerator) -> Method:
-    helps = {str(DEFAULT.surrogate): SEARCH_HELP} | _helps(SURROGATES)
-    sampling, surrogate = _linked_sampling(f"{prefix}sampling"), link.get(f"{prefix}surrogate")
-    if surrogate == DEFAULT.surrogate:
-        sampling = None
-    if sampling or surrogate in helps:
-        usual = Method.chosen(None, sampling, surrogate if surrogate in helps else None)
-    mask = _pick_mask(prefix, usual.mask)
+    sampling = _linked_sampling(f"{prefix}sampling")
+    surrogate = link.chosen(f"{prefix}surrogate", list(SURROGATES), None)
+    if sampling or surrogate:
+        usual = Method.chosen(None, sampling, surrogate)
+    if usual.is_default:  # the link named only parts that are not here
+        link.put(f"{prefix}explainer", usual.explainer)
+        return _built_in_method(prefix, str(usual.explainer), more)
+    method = replace(usual, mask=_pick_mask(prefix, usual.mask))
     # As on the command line, each surrogate brings its usual sampling, unless the user has chosen another.
     is_usual = usual.sampling == Method.chosen(surrogate=usual.surrogate).sampling
-    resets = [f"{prefix}sampling"] if is_usual else []
-    surrogate = link.choice(
-        st.pills, "Surrogate", f"{prefix}surrogate", list(helps), usual.surrogate, resets=resets, help=_listed(helps)
-    )
-    method = Method(mask, usual.sampling, surrogate)
-    link.put(f"{prefix}sampling", method.sampling)
+    _pick_surrogate(prefix, method.surrogate, resets=[f"{prefix}sampling"] if is_usual else [])
+    for part in ("sampling", "surrogate"):
+        link.put(f"{prefix}{part}", getattr(method, part))
     with more:
-        if not method.searches:
-            _pick_sampling(prefix, str(method.sampling))
+        _pick_sampling(prefix, str(method.sampling))
         return replace(method, samples=_pick_samples(prefix))
 
 
@@ -165,7 +182,7 @@ def _listed(helps: dict[str, str]) -> str:
 def _linked_sampling(key: str) -> str | None:
     try:
         name = link.get(key)
-        return name if name and name != DEFAULT.sampling and find_sampling(name) else None
+        return name if name and name != ADAPTIVE and find_sampling(name) else None
     except EarmarkError:
         link.refuse(key, "which was not found here", None)
         return None

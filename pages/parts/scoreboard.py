@@ -7,24 +7,29 @@ import streamlit as st
 from earmark.for_pages import (
     FF_METRICS,
     SHARE,
+    STEADINESS,
     Assessed,
     Assessment,
     Control,
     Explanation,
-    Trust,
     format_metric,
     metric_help,
     metric_name,
     short_name,
+    steadiness_word,
 )
 from pages.parts import link
 from pages.parts.computing import Choice
-from pages.parts.text import plain, remark
+from pages.parts.text import headline, plain, remark
 
 CONTROL_HELP = {
     "loudness": "The AUC of plain loudness, which never asks the model. Matching it says little about the model.",
     "random": "The mean AUC of a random ranking, and its standard deviation: how far chance strays on this clip.",
 }
+WHOLE_SOUNDS_HELP = (
+    "The AUC once each segment has the mean importance of its sound. Labels cover a sound from start to end, and a "
+    "model may use only its attack."
+)
 SHARE_CONTROLS = {
     "loudness": (
         "Energy control",
@@ -34,21 +39,23 @@ SHARE_CONTROLS = {
 }
 
 
-def show_scores(assessment: Assessment, controls: dict[str, Control] | None, trust: Trust | None) -> None:
-    truth, steadiness = st.columns([1, 1] if SHARE in assessment.values else [3, 2])
+def show_scores(assessment: Assessment, controls: dict[str, Control] | None, steadiness: float | None) -> None:
+    truth, beside = st.columns([1, 1] if SHARE in assessment.values else [3, 1])
     with truth.container(border=True, horizontal=True):
         st.metric("AUC", format_metric("auc", assessment.values["auc"]), help=metric_help("auc"))
+        if SHARE not in assessment.values:
+            st.metric("Over whole sounds", format_metric("auc", assessment.whole_sounds_auc), help=WHOLE_SOUNDS_HELP)
         for name, help in CONTROL_HELP.items():
             st.metric(f"{name.title()} control", _control_text(controls, name, "auc"), help=help)
     if SHARE in assessment.values:
-        with steadiness.container(border=True, horizontal=True):
+        with beside.container(border=True, horizontal=True):
             st.metric(metric_name(SHARE), format_metric(SHARE, assessment.values[SHARE]), help=metric_help(SHARE))
             for name, (title, help) in SHARE_CONTROLS.items():
                 value = controls[name].values.get(SHARE) if controls else None
                 st.metric(title, format_metric(SHARE, value), help=help)
     if assessment.result.has_trust:
-        with (st if SHARE in assessment.values else steadiness).container(border=True, horizontal=True):
-            _show_trust(trust)
+        with (st if SHARE in assessment.values else beside).container(border=True, horizontal=True):
+            _show_steadiness(steadiness)
     with st.container(border=True):
         for metric, column in zip(FF_METRICS, st.columns(len(FF_METRICS)), strict=True):
             with column.container(gap=None):
@@ -67,11 +74,9 @@ def _control_text(controls: dict[str, Control] | None, name: str, metric: str) -
     return f"{mean} ± {format_metric(metric, control.spreads[metric], brief=True)}"
 
 
-def _show_trust(trust: Trust | None) -> None:
-    stability = f"{trust.stability:.2f} {trust.verdict}" if trust and trust.stability is not None else "–"
-    st.metric("Stability", stability, help="Do two halves of the samples agree? The correlation of their importances.")
-    fit = format_metric("r2", trust.held_out_r2 if trust else None)
-    st.metric("Held-out fit", fit, help="R² of the surrogate, fitted on half of the samples, on the other half.")
+def _show_steadiness(value: float | None) -> None:
+    text = "–" if value is None else f"{value:.2f} {steadiness_word(value)}"
+    st.metric(metric_name(STEADINESS), text, help=metric_help(STEADINESS))
 
 
 def _show_ff(assessment: Assessment, controls: dict[str, Control] | None, metric: str) -> None:
@@ -103,22 +108,24 @@ def _known(shown: list[Assessed], metric: str) -> list[float]:
     return [value for each in shown if (value := each.assessment.values[metric]) is not None]
 
 
-def verdict(choice: Choice, assessment: Assessment) -> str:
-    """One sentence on what the visitor sees."""
+def show_verdict(choice: Choice, assessment: Assessment) -> None:
+    """The model's answer and its proof, and then what the colours mean."""
+    proof = assessment.proof.sentence if assessment.proof else "The proof follows."  # so that the picture stays put
+    headline(f"{_models_answer(choice, assessment.result)}.", proof)
+    remark(_colours_meaning(assessment))
+
+
+def _colours_meaning(assessment: Assessment) -> str:
     result = assessment.result
-    opening = _models_answer(choice, result)
-    if result.spread and result.hertz is None:
-        return f"{opening}; its evidence for {result.explained_name} is spread over the whole clip."
     if result.flat:
-        return f"{opening}, and {result.method.name} gives every part the same importance."
-    meaning = "orange marks its evidence for" if result.signed else "purple marks what matters for"
-    against = (
-        ", blue its evidence against"
-        if result.signed and -result.importance.min() > 0.3 * result.importance.max()
-        else ""
-    )
-    events = ", and green the labelled events" if assessment.truth else ""
-    return f"{opening}; {meaning} {result.explained_name}{against}{events}."
+        return f"{result.method.name} gives every part the same importance."
+    marks = "Orange marks the evidence for" if result.signed else "Purple marks what matters for"
+    meanings = [f"{marks} {result.explained_name}"]
+    if result.signed and -result.importance.min() > 0.3 * result.importance.max():
+        meanings.append("blue the evidence against")
+    if assessment.truth:
+        meanings.append("green the labelled events")
+    return f"{', '.join(meanings)}."
 
 
 def _models_answer(choice: Choice, result: Explanation) -> str:

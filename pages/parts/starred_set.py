@@ -81,8 +81,8 @@ def _show_actions(starred: Stars, shelf: Shelf) -> None:
     menu = st.container(width="content")
     with_notes = st.toggle("With notes", True, key="with_notes", persist_state="session")
     chosen = {
-        view: note if with_notes else ""
-        for view, note in starred.items()
+        view: star if with_notes else star._replace(note="")
+        for view, star in starred.items()
         if catalog.offers(view) and view not in shelf.left_out
     }
     if chosen:
@@ -126,7 +126,7 @@ def _show_row(view: View, shelf: Shelf) -> None:
     settings = ", ".join(
         [catalog.method_name(view), *target, *["with frequency"] * bool(view.over), *view.particulars()]
     )
-    st.text(f"{view.task} / {view.clip} · {settings}\n{shelf.rows[view]}".strip(), width="stretch")
+    st.text(f"{view.task} / {view.clip} · {settings}\n{shelf.rows[view].note}".strip(), width="stretch")
     if removed:
         st.button(
             "Undo", f"undo_{name}", on_click=notices.attempt, args=(shelf.restore, view), type="primary", width=200
@@ -135,6 +135,8 @@ def _show_row(view: View, shelf: Shelf) -> None:
         st.button("Up", f"up_{name}", on_click=notices.attempt, args=(shelf.move_up, view), help="Export it earlier.")
         if offered:
             open_button(view, f"open_{name}")
+            if not shelf.rows[view].snapshot:
+                remark("It has no numbers, so exports explain it anew. To keep them, open it and save it.")
         else:
             remark("Its task, clip or explainer is not loaded, so exports leave it out.")
     label = "Removed" if removed else "Remove"

@@ -17,6 +17,8 @@ from earmark.for_pages import (
     EarmarkError,
     Method,
     Scene,
+    Star,
+    Stars,
     Study,
     Track,
     View,
@@ -27,6 +29,7 @@ from earmark.for_pages import (
     metric_name,
     recording_digest,
     short_name,
+    snapshot_of,
 )
 from pages.parts import computing, fetching, memory, notices, served
 from pages.parts.player import player
@@ -64,6 +67,17 @@ def _stored_track(title: str, method: Method, stored: pd.Series, values: dict[st
     return Track(title, importance.reshape(len(hertz) - 1, -1), is_signed(method, importance), values, hertz=hertz)
 
 
+def _star(view: View, scene: Scene, row: pd.Series, log_odds: float) -> Star:
+    name, target = served.catalog().method_name(view), short_name(row["target_name"])
+    metrics = ALL_METRICS if view.over else METRICS
+    track = replace(
+        scene.tracks[0],
+        title=", ".join([name, f"for “{target}”", *view.particulars()]),
+        values={metric: None if pd.isna(row[metric]) else row[metric] for metric in metrics},
+    )
+    return Star(snapshot=snapshot_of(replace(scene, tracks=[track]), log_odds))
+
+
 def _title(row: pd.Series) -> str:
     target, predicted = short_name(row["target_name"]), short_name(row["predicted_name"])
     if row["recognised"]:
@@ -73,10 +87,10 @@ def _title(row: pd.Series) -> str:
     return f"For “{target}”, not recognised: “{predicted}” scores higher"
 
 
-def show_overlays(study: Study, method: Method, table: pd.DataFrame, ff: str) -> list[View]:
-    """The stored explanations of the table's first clips. Returns their live views."""
-    clips, views = list(table.index[:MOST_SHOWN]), []
-    stored = study.details(method, ["edges", "hertz", "importance", "why_no_auc"], clips)
+def show_overlays(study: Study, method: Method, table: pd.DataFrame, ff: str) -> Stars:
+    """The stored explanations of the table's first clips. Returns stars for those whose sound is at hand."""
+    clips, stars = list(table.index[:MOST_SHOWN]), Stars()
+    stored = study.details(method, ["edges", "hertz", "importance", "why_no_auc", "log_odds"], clips)
     columns = [column for _ in clips[::2] for column in st.columns(2)]
     for place, (clip, column) in enumerate(zip(clips, columns, strict=False)):
         row = table.loc[clip]
@@ -93,7 +107,7 @@ def show_overlays(study: Study, method: Method, table: pd.DataFrame, ff: str) ->
                     events=recording.events or [],
                     truth=recording.truth(row["target_name"], study.manifest.classes) or [],
                 )
-                views.append(view)
+                stars[view] = _star(view, scene, row, stored["log_odds"][clip])
             player(scene, f"example_{place}", compact=True)
             remark(stored["why_no_auc"][clip])
             if view:
@@ -111,14 +125,16 @@ def show_overlays(study: Study, method: Method, table: pd.DataFrame, ff: str) ->
     if served.catalog().unfetched.get(study.manifest.task):
         remark("Sound, spectrograms and Explore need this task's recordings.")
         fetching.offer(study.manifest.task)
-    elif len(views) < len(clips):
+    elif method.is_earlier_default:
+        remark("This method can no longer run. For sound and Explore, run the study again, and choose Default.")
+    elif len(stars) < len(clips):
         with notices.errors_in_place():
             if study.manifest.task in served.catalog().tasks:
                 served.model(study.manifest.task)  # if that is the cause, this says why
             remark("Sound, spectrograms and Explore need the app to be started with the study's own task, unchanged.")
     if len(table) > MOST_SHOWN:
         remark(f"The first {MOST_SHOWN} of {len(table)} chosen clips are drawn.")
-    return views
+    return stars
 
 
 def clip_table(table: pd.DataFrame, key: str | None = None) -> list[str]:

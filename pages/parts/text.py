@@ -6,8 +6,8 @@ from html import escape
 import streamlit as st
 
 
-def headline(sentence: str) -> None:
-    st.html(f'<p class="headline">{escape(sentence)}</p>')
+def headline(*lines: str) -> None:
+    st.html(f'<p class="headline">{" <br>".join(map(escape, lines))}</p>')
 
 
 def remark(*sentences: str) -> None:

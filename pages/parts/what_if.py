@@ -1,4 +1,4 @@
-"""What the player sounds like: the original, its top segments, or the clip with stretches that the user hides."""
+"""What the player sounds like: the original, its proof or top segments, or the user's what-if."""
 
 import streamlit as st
 
@@ -32,12 +32,12 @@ def toggle(span: Event) -> None:
     link.change({"hide": spans_text(spans) or None, "listen": "what-if" if spans else None})
 
 
-def probabilities(choice: Choice, hidden: tuple[Event, ...]) -> Floats | None:
+def probabilities(choice: Choice, mask: str, hidden: tuple[Event, ...]) -> Floats | None:
     """Of every class, with the stretches hidden."""
     if not hidden:
         return None
-    key = ("what-if", choice.clip_key, choice.view.mask, hidden)
-    return memory.remembered(key, lambda: what_if_probabilities(choice.queries, choice.view.mask, hidden))
+    key = ("what-if", choice.clip_key, mask, hidden)
+    return memory.remembered(key, lambda: what_if_probabilities(choice.queries, mask, hidden))
 
 
 def pick_listening() -> Listening:

@@ -14,14 +14,14 @@ def test_an_explainer_is_a_method_on_every_page(visit, tmp_path):
     named = [f"--explainer={spec}" for spec in specs]
     with serving(tmp_path / "home", "--task", task, "--study", tmp_path / "out", *named) as server:
         page = visit(server.url("explore?clip=b"))
-        expect(metric(page, "Stability")).to_be_visible()
+        expect(metric(page, "Steadiness")).to_be_visible()
         press(page, "picky")
         expect(page.locator(".alert.error")).to_contain_text("The explainer 'picky' raised ValueError")
         press(page, "mine")
         expect(page.locator(".heading")).to_have_text("mine, for “loud”")
         expect(page.locator(".headline")).to_contain_text("purple marks")
         expect(page.locator(".beside-ff").nth(3)).to_contain_text("says “quiet”")
-        expect(metric(page, "Stability")).to_have_count(0)
+        expect(metric(page, "Steadiness")).to_have_count(0)
         expect(metric(page, "Random control")).to_contain_text("0.50 ± 0.17")
         press(page, "Star")
         press(page, "Save star")
@@ -40,7 +40,7 @@ def test_an_explainer_is_a_method_on_every_page(visit, tmp_path):
         press(page, "Open in Explore")
         expect(page.locator(".heading")).to_have_text("One at a time, for “loud”")
         press(page, "Default")
-        expect(metric(page, "Stability")).to_be_visible()
+        expect(metric(page, "Steadiness")).to_be_visible()
         page = visit(server.url("examples?tab=starred"))
         press(page, "Export")
         assert pd.read_csv(download(page, "CSV", tmp_path))["explanation"].tolist() == ["mine, for “loud”"]

@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 
 import earmark
 from benchmarks.driver import OVERLAY, serving, settle
-from earmark.views.stars import add_stars, read_stars
+from earmark.views.stars import Star, add_stars, read_stars
 from earmark.views.view import View
 from tests.browser.actions import download, mark, metric, numbers, press, select, upload
 from tests.helpers import AWKWARD, run, write_task
@@ -132,7 +132,7 @@ def test_each_recorded_command_remakes_its_file(visit, tmp_path):
         check(page)
         add_stars(
             {
-                View(task="mine", clip=clip, seed=seed): f"note {clip}"
+                View(task="mine", clip=clip, seed=seed): Star(f"note {clip}")
                 for clip, seed in zip("aab", (0, 1, 0), strict=True)
             }
         )
@@ -155,11 +155,11 @@ def test_two_tabs_on_one_clip_keep_both_notes_and_one_star(visit, tmp_path):
         star(first, "mine")
         star(second, "theirs")
         expect(second.get_by_role("textbox", name="Note")).to_have_value("mine\ntheirs")
-    assert list(read_stars().values()) == ["mine\ntheirs"]
+    assert [star.note for star in read_stars().values()] == ["mine\ntheirs"]
 
 
 def test_a_double_click_removes_one_star_which_can_come_back(visit, tmp_path):
-    add_stars(starred := {View(task="drums", clip=f"drums-00{number}"): f"note {number}" for number in (1, 2, 3)})
+    add_stars(starred := {View(task="drums", clip=f"drums-00{number}"): Star(f"note {number}") for number in (1, 2, 3)})
     with serving(tmp_path / "home") as server:
         page = visit(server.url("examples?tab=starred"))
         box = page.get_by_role("button", name="Remove").first.bounding_box()
@@ -172,7 +172,7 @@ def test_a_double_click_removes_one_star_which_can_come_back(visit, tmp_path):
 
 
 def test_a_failed_export_or_import_says_why_and_leaves_the_list(visit, tmp_path):
-    add_stars({View(task="drums", clip="drums-001", seed=seed): "" for seed in range(61)})
+    add_stars({View(task="drums", clip="drums-001", seed=seed): Star() for seed in range(61)})
     (tmp_path / "bad.json").write_text("[]")
     with serving(tmp_path / "home") as server:
         page = visit(server.url("examples?tab=starred"))

@@ -73,7 +73,7 @@ def test_yamnet_explains_a_scene_with_any_method(visit, real_data, tmp_path):
         press(page, "Plain occlusion")
         expect(page.locator(".heading")).to_contain_text("Plain occlusion, for “")
         press(page, "Default")
-        expect(metric(page, "Stability")).to_be_visible()
+        expect(metric(page, "Steadiness")).to_be_visible()
         expect(page.locator(".alert.error")).to_have_count(0)
 
 

@@ -47,7 +47,7 @@ def explain(
     word: options.Word = None,
     pool: options.Pool = None,
     output_name: options.OutputName = None,
-    trust: Annotated[bool, Option("--trust", help="Add the band, stability and held-out fit.")] = False,
+    trust: Annotated[bool, Option("--trust", help="Add the band, and the stability in a repeat.")] = False,
     as_json: Annotated[bool, Option("--json", help="Print one JSON object.")] = False,
     plot: Annotated[Path | None, Option(help="Write the overlay: .pdf, .svg, .png, .mp4 or .html.")] = None,
     width: options.Width = "two",
@@ -61,6 +61,7 @@ def explain(
     from earmark.base.storage import write_atomically
     from earmark.cli.printout import result_json, result_text
     from earmark.explaining.one_clip import choose_explainer
+    from earmark.explaining.proof import proof_of
     from earmark.explaining.queries import Queries
     from earmark.export.overlays import OVERLAY_FORMATS, scenes_bytes
     from earmark.export.record import Record, file_kind, shareable_argument
@@ -104,6 +105,7 @@ def explain(
         recording.truth(queries.classes[explained], queries.classes)  # any question about it comes before the work
         result = chosen.run(queries, queries.contrast(explained, rather_than), advance)
         assessment = recording.assess(queries, result.over_whole_sounds() if whole_sounds else result)
+        assessment.proof = proof_of(queries, assessment.result)
         found = result_json(recording, assessment, assessment.controls(queries), trust=trust)
     if plot:
         command = shlex.join(["earmark", *map(shareable_argument, sys.argv[1:])])

@@ -42,7 +42,7 @@ def overlay(
     hide: Annotated[
         str, Option(help="Stretches to hide in a what-if, in seconds, with any Hz: 1.2-1.8_3-3.5@2000-4000.")
     ] = "",
-    listen: Annotated[str | None, Option(help="What plays: original, what-if, top or rest.")] = None,
+    listen: Annotated[str | None, Option(help="What plays: original, proof, no-proof, what-if, top or rest.")] = None,
     top: Annotated[int, Option(min=1, max=100, help="The percentage that top and rest mean.")] = 20,
     audio: Annotated[Path | None, Option(help="A recording of your own, heard by the task's model.")] = None,
     channel: options.Channel = None,
@@ -109,12 +109,12 @@ def stars(
 ) -> None:
     """The starred examples, as .pdf, .svg, .png, .html, .csv or .tex."""
     from earmark.base.storage import write_atomically
-    from earmark.export.starred import parse_star, stars_bytes
+    from earmark.export.starred import named_stars, stars_bytes
     from earmark.views.catalog import Catalog
     from earmark.views.stars import read_stars
 
     chosen = read_stars(stars) if stars or not star else {}
-    chosen |= dict(map(parse_star, star or []))
+    chosen |= named_stars(star or [])
     write_atomically(out, stars_bytes(Catalog(task or [], explainer or []), chosen, out, width))
 
 

@@ -23,7 +23,7 @@ LabelColumn = Annotated[str | None, Option(help="The label table's column that s
 ClipColumn = Annotated[str | None, Option(help="Its column that names the clip; or none.")]
 PresentColumn = Annotated[str | None, Option(help="Its column that says whether an event is there; or none.")]
 Encoding = Annotated[str | None, Option(help="The label file's encoding, such as shift_jis.")]
-Explainer = Annotated[str | None, Option(help="shap-partition, plain-occlusion, or your own as FILE.py:NAME.")]
+Explainer = Annotated[str | None, Option(help="halving, shap-partition, plain-occlusion, or FILE.py:NAME.")]
 Explainers = Annotated[
     list[str] | None,
     Option("--explainer", help="shap-partition, plain-occlusion, or your own FILE.py:NAME. Repeatable."),

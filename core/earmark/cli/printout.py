@@ -16,7 +16,9 @@ def result_json(
     recording: Recording, assessment: Assessment, controls: dict[str, Control], *, trust: bool
 ) -> dict[str, Any]:
     result, method, random = assessment.result, assessment.result.method, controls["random"]
+    assert assessment.proof
     found = {
+        "proof": assessment.proof.plain(),
         "importance": result.importance.tolist(),
         "edges": result.clip.edges.tolist(),
         "hertz": None if result.hertz is None else result.hertz.tolist(),
@@ -72,6 +74,7 @@ def result_text(recording: Recording, assessment: Assessment, found: dict[str, A
     lines = [
         f"{recording.name}: the model says “{result.predicted_name}”.",
         f"Explained {result.explained_name} (probability {found['probability']:.3f}) with {method}.",
+        found["proof"]["sentence"],
     ]
     if not result.flat:
         lines.append(f"Most important {result.clip.feature_name}s:")
@@ -82,9 +85,9 @@ def result_text(recording: Recording, assessment: Assessment, found: dict[str, A
                 f"  {edges[segment]:7.2f} to {edges[segment + 1]:.2f} s{pitch}  {result.importance.flat[index]:.3g}"
             )
         lines += _metric_lines(assessment, found)
-    trust = {"Stability": found.get("stability"), "Held-out R²": found.get("held_out_r2")}
-    lines.append(" · ".join(f"{name} {value:.2f}" for name, value in trust.items() if value is not None))
-    return "\n".join(filter(None, lines + found["notes"]))
+    if found.get("stability") is not None:
+        lines.append(f"Stability in a repeat: {found['stability']:.2f}, {result.trust.verdict}.")
+    return "\n".join(lines + found["notes"])
 
 
 def _metric_lines(assessment: Assessment, found: dict[str, Any]) -> list[str]:

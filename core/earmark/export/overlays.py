@@ -6,12 +6,13 @@ from pathlib import Path
 from earmark.base.errors import EarmarkError
 from earmark.base.storage import write_atomically
 from earmark.explaining.explanation import Explanation
+from earmark.explaining.proof import proof_of
 from earmark.explaining.queries import Queries
 from earmark.export.record import Record, file_kind
-from earmark.figures.scene import Scene, explanation_track
+from earmark.figures.scene import Scene, Track, explanation_track
 from earmark.figures.widths import column_inches
 from earmark.models.model import Model
-from earmark.reading.events import Spans, as_events
+from earmark.reading.events import Event, Spans, as_events
 from earmark.reading.labels.files import target_events
 from earmark.reading.tiling import TIME_FREQUENCY
 from earmark.scoring.assessment import assess
@@ -65,9 +66,15 @@ def _table(scenes: list[Scene], kind: str, width: str, record: Record) -> bytes:
         labels=pd.DataFrame([{"clip": scene.title, "explanation": track.title} for scene, track in rows]),
         numbers=pd.DataFrame([track.values for _, track in rows], columns=list(metrics), dtype=float),
         notes=[scene.note for scene, _ in rows],
+        proofs=[track.proof.sentence if track.proof else "" for _, track in rows],
         totals=scenes[0].agreement.figures if scenes[0].agreement else {},
     )
     return table_bytes(table, kind, width, record)
+
+
+def _proved_track(model: Model, result: Explanation, truth: list[Event] | None) -> Track:
+    queries = Queries(model, result.clip, seed=result.seed)
+    return explanation_track(result, assess(queries, result, truth).values, proof=proof_of(queries, result))
 
 
 def export_overlay(
@@ -93,7 +100,7 @@ def export_overlay(
     label : str, optional
         Which of the events are the ground truth, if they have several labels.
     model : Model, optional
-        With the model, AUC and FF are added.
+        With the model, the proof, AUC and FF are added.
     title : str
         Printed above it.
     width : {"one", "two"}
@@ -108,10 +115,7 @@ def export_overlay(
         raise EarmarkError("Give one explanation, or several of the same clip.")
     clip, shown = results[0].clip, [] if events is None else as_events(events)
     truth = None if events is None else target_events(shown, label, results[0].target_name, results[0].classes)
-    tracks = [
-        explanation_track(each, assess(Queries(model, clip, seed=each.seed), each, truth).values if model else {})
-        for each in results
-    ]
+    tracks = [_proved_track(model, each, truth) if model else explanation_track(each) for each in results]
     place: dict[str, object] = {"segment": clip.segment_seconds, "start": clip.start}
     if clip.hertz is not None:
         place |= {

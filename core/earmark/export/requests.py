@@ -10,7 +10,7 @@ from urllib.parse import urlencode
 
 from earmark.base.errors import EarmarkError, UndefinedMetric
 from earmark.base.names import printable
-from earmark.explaining.trust import Trust
+from earmark.explaining.trust import Band
 from earmark.export.overlays import scenes_bytes
 from earmark.export.record import Record, command_line, shareable, shareable_argument
 from earmark.figures.scene import Scene, comparison_scene, listened_scene, listening_caption, views_scene
@@ -69,11 +69,13 @@ class OverlayRequest:
     def _scene(self, shown: list[Assessed]) -> Scene:
         if self.versus:
             return comparison_scene(*shown)
+        if not self.all_six:
+            shown = [shown[0].proved()]
         scene = listened_scene(views_scene(shown), shown[0], self.listening)
-        tracks = [replace(track, trust=self._trust(each)) for track, each in zip(scene.tracks, shown, strict=True)]
+        tracks = [replace(track, band=self._band(each)) for track, each in zip(scene.tracks, shown, strict=True)]
         return replace(scene, tracks=tracks, note=listening_caption(shown[0], self.listening))
 
-    def _trust(self, shown: Assessed) -> Trust | None:
+    def _band(self, shown: Assessed) -> Band | None:
         try:
             return shown.assessment.result.trust if self.band else None
         except UndefinedMetric:

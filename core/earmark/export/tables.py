@@ -1,6 +1,7 @@
 """Tables as CSV and LaTeX, with users' text kept as text."""
 
 from dataclasses import dataclass, field
+from itertools import zip_longest
 
 import pandas as pd
 
@@ -21,6 +22,7 @@ class Table:
     metric: str = ""
     intervals: tuple[pd.DataFrame, pd.DataFrame] | None = None  # low and high, like `numbers`
     notes: list[str] = field(default_factory=list)  # for each row
+    proofs: list[str] = field(default_factory=list)  # a sentence for each row
     totals: dict[str, float | None] = field(default_factory=dict)  # figures for the table as a whole
     foot: str = ""  # for print
 
@@ -42,6 +44,8 @@ def _csv(table: Table, record: Record) -> str:
     for bound, values in zip(("low", "high"), table.intervals or (), strict=False):
         parts.append(values.rename(columns=_heading).add_suffix(f" {bound}"))
     whole = pd.concat([part.reset_index(drop=True) for part in parts], axis=1).assign(**table.totals)
+    if any(table.proofs):
+        whole["proof"] = table.proofs
     if any(table.notes):
         whole["note"] = table.notes
     safe = whole.map(not_a_formula).rename(columns=not_a_formula)
@@ -69,7 +73,7 @@ def _latex(table: Table, inches: float, record: Record) -> str:
         label_heading=", ".join(table.labels),
         labels=[", ".join(map(str, row)) for row in table.labels.itertuples(index=False)],
         columns={_heading(column): [cell(row, column) for row in rows] for column in table.numbers},
-        notes=table.notes or [""] * len(rows),
+        notes=[" ".join(filter(None, texts)) for _, *texts in zip_longest(rows, table.proofs, table.notes)],
         foot=" ".join(foot),
         inches=inches,
         comment=str(record),

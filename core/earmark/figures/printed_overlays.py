@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection
 from matplotlib.colors import to_rgba
 from matplotlib.figure import Figure, SubFigure
 from matplotlib.patches import Patch, Rectangle
@@ -18,6 +19,7 @@ from earmark.reading.events import Event
 from earmark.scoring.agreement import scaled
 
 CHARACTERS_PER_INCH, LINE_INCHES = 16, 0.13
+SUMMARY_SLACK = 4  # characters, since figures are narrower than letters
 PAGE_INCHES, MOST_HEADING_LINES = 8.7, 45
 EVENT_CHARACTERS_PER_INCH, NAME_LINES, LANE_INCHES = 21, 3, 0.14
 TRUTH_BOX_STYLE: dict[str, Any] = {"fill": False, "edgecolor": colours.TRUTH, "lw": 1}
@@ -36,11 +38,12 @@ def overlay_figure(scenes: list[Scene], inches: float, height: float | None = No
     places = figure.subfigures(len(rows), columns, squeeze=False, height_ratios=heights)
     for row, row_places in zip(rows, places, strict=True):
         headings = [_heading(scene, panel) for scene in row]
-        for scene, heading, place in zip(row, headings, row_places, strict=False):
+        lines = [
+            len(heading + _track_title(scene.tracks[0], panel)) for scene, heading in zip(row, headings, strict=True)
+        ]
+        for scene, heading, own_lines, place in zip(row, headings, lines, row_places, strict=False):
             # Blank lines keep neighbouring panels level.
-            place.suptitle(
-                "\n".join([" "] * (max(map(len, headings)) - len(heading)) + heading), x=0.01, ha="left", ma="left"
-            )
+            place.suptitle("\n".join([" "] * (max(lines) - own_lines) + heading), x=0.01, ha="left", ma="left")
             _draw_scene(place, scene, panel)
     figure.legend(handles=_legend(scenes), loc="outside lower center", ncols=3 if inches < 5 else 6, frameon=False,
                   handlelength=0.9, handletextpad=0.4, columnspacing=1)  # fmt: skip
@@ -93,9 +96,12 @@ def _height(scene: Scene, inches: float) -> float:
 
 def _track_title(track: Track, inches: float) -> list[str]:
     room, summary = int(inches * CHARACTERS_PER_INCH * 0.85), track.summary(("auc", "share", "ff_20", "ff_adapt"))
-    if summary and len(track.title) + len(summary) + 3 <= room:
-        return [f"{track.title} · {summary}"]
-    return textwrap.wrap(track.title, room, max_lines=4, placeholder=" …") + ([summary] if summary else [])
+    lines = [f"{track.title} · {summary}"] if summary else [track.title]
+    if len(lines[0]) > room:
+        lines = textwrap.wrap(track.title, room, max_lines=4, placeholder=" …")
+        lines += textwrap.wrap(summary, room + SUMMARY_SLACK)
+    claim = track.proof.sentence.replace(" %", "\N{NO-BREAK SPACE}%") if track.proof else ""
+    return lines + textwrap.wrap(claim, room, max_lines=6, placeholder=" …")
 
 
 def _draw_scene(place: SubFigure, scene: Scene, inches: float) -> None:
@@ -125,8 +131,11 @@ def _draw_overlay(axes: Axes, scene: Scene, track: Track) -> None:
         [0, 1] if track.hertz is None else scene.heights(track.hertz),
     )
     tints = np.where(values[..., None] >= 0, to_rgba(track.colour(1)), to_rgba(track.colour(-1)))
-    tints[..., 3] = strongest * np.abs(values) ** power
+    tints[..., 3] = track.strength * strongest * np.abs(values) ** power
     axes.pcolormesh(scene.edges[: values.shape[1] + 1], heights, tints, rasterized=True)
+    outline = list(np.reshape(scene.outline(track), (-1, 2, 2)))
+    for colour, width in (("white", 2.0), ("black", 0.9)):
+        axes.add_collection(LineCollection(outline, colors=colour, lw=width, capstyle="projecting", clip_on=False))
     for event, _, marked in scene.event_rows():
         if event.is_box:
             axes.add_patch(_box(scene, event, TRUTH_BOX_STYLE if marked else OTHER_BOX_STYLE))
@@ -148,14 +157,14 @@ def _box(scene: Scene, event: Event, style: dict[str, Any]) -> Rectangle:
 
 def _draw_stairs(axes: Axes, track: Track, values: np.ndarray, edges: Any, **options: Any) -> None:
     for sign, part in ((1, np.maximum(values, 0)), (-1, np.minimum(values, 0))):
-        axes.stairs(part, edges, fill=True, color=track.colour(sign), alpha=0.75, lw=0, **options)
+        axes.stairs(part, edges, fill=True, color=track.colour(sign), alpha=0.75 * track.strength, lw=0, **options)
     axes.stairs(values, edges, baseline=None, color="black", lw=0.5, **options)
 
 
 def _draw_curve(axes: Axes, scene: Scene, track: Track) -> None:
     edges = scene.edges[: len(track.curve) + 1]
-    if track.trust:
-        low, high = track.trust.band_over_time
+    if track.band:
+        low, high = track.band.band_over_time
         axes.stairs(high, edges, baseline=low, fill=True, color=colours.NEUTRAL, alpha=0.35, lw=0)
     _draw_stairs(axes, track, track.curve, edges)
     axes.locator_params(axis="y", nbins=2)
@@ -209,9 +218,15 @@ def _draw_events(axes: Axes, scene: Scene, inches: float) -> None:
 def _legend(scenes: list[Scene]) -> list[Patch]:
     tracks = [track for scene in scenes for track in scene.tracks]
     entries = {meaning: colour for track in tracks for meaning, colour in track.key.items()}
-    if any(track.trust for track in tracks):
+    if any(track.band for track in tracks):
         entries["90 % band"] = f"{colours.NEUTRAL}59"
     if any(scene.truth for scene in scenes):
         entries["ground truth"] = colours.TRUTH
-    hidden = [Patch(label="hidden", **HIDDEN_STYLE)] if any(scene.hidden for scene in scenes) else []
-    return [Patch(color=colour, label=label) for label, colour in entries.items()] + hidden
+    if any(track.faint for track in tracks):
+        entries["faint: negligible"] = colours.PALE
+    patches = [Patch(color=colour, label=label) for label, colour in entries.items()]
+    if any(track.proof and track.proof.kept.any() for track in tracks):
+        patches.append(Patch(label="the proof", fill=False, edgecolor="black", lw=0.9))
+    if any(scene.hidden for scene in scenes):
+        patches.append(Patch(label="hidden", **HIDDEN_STYLE))
+    return patches

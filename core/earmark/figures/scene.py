@@ -8,7 +8,8 @@ import numpy as np
 
 from earmark.base.arrays import Floats, Waveform, over_time
 from earmark.explaining.explanation import Explanation
-from earmark.explaining.trust import Trust
+from earmark.explaining.proof import NO_EVIDENCE, Proof
+from earmark.explaining.trust import Band
 from earmark.figures import colours
 from earmark.reading.clip import Clip
 from earmark.reading.events import Event, overlapping
@@ -24,6 +25,7 @@ PICTURE_WIDTH, PICTURE_BANDS, LONGEST_HOP_SECONDS = 1200, 96, 0.032
 FLOOR_SHARE, LEAST_RANGE_DECIBELS = 0.25, 30
 PITCHES = (1000, 4000, 16000, 64000)
 EVENT_ROWS, MOST_EVENTS = 4, 2000
+FAINT = 0.2
 _pictures: WeakKeyDictionary[Clip, np.ndarray] = WeakKeyDictionary()
 
 
@@ -33,9 +35,11 @@ class Track:
     importance: Floats
     signed: bool
     values: dict[str, float | None] = field(default_factory=dict)  # its metrics
-    trust: Trust | None = None
+    band: Band | None = None
     is_difference: bool = False  # between two explanations
     hertz: Floats | None = None  # the bounds of its rows, if it has any
+    proof: Proof | None = None
+    faint: bool = False  # whether its effect is negligible
 
     @classmethod
     def bare(cls, title: str) -> Track:
@@ -45,6 +49,11 @@ class Track:
     @property
     def curve(self) -> Floats:
         return over_time(self.importance)
+
+    @property
+    def strength(self) -> float:
+        """Of its colours."""
+        return FAINT if self.faint else 1.0
 
     @property
     def key(self) -> dict[str, str]:
@@ -93,6 +102,19 @@ class Scene:
         tops = [track.hertz[-1] for track in self.tracks if track.hertz is not None]
         return self.clip.sample_rate if self.clip else round(2 * max(tops, default=1))
 
+    def outline(self, track: Track) -> list[list[float]]:
+        """The lines around the track's proof, each as [time, height, time, height]."""
+        if track.proof is None:
+            return []
+        kept = np.pad(np.atleast_2d(track.proof.kept), 1)
+        times, heights = self.edges.tolist(), [0.0, 1.0] if track.hertz is None else self.heights(track.hertz).tolist()
+        upright = np.argwhere(kept[1:-1, 1:] != kept[1:-1, :-1])
+        level = np.argwhere(kept[1:, 1:-1] != kept[:-1, 1:-1])
+        return [
+            *([times[edge], heights[row], times[edge], heights[row + 1]] for row, edge in upright),
+            *([times[segment], heights[bound], times[segment + 1], heights[bound]] for bound, segment in level),
+        ]
+
     def pitch_ticks(self) -> dict[str, float]:
         """Labels, with their heights."""
         heights = dict(zip(PITCHES, self.heights(PITCHES).tolist(), strict=True))
@@ -110,10 +132,16 @@ class Scene:
 
 
 def explanation_track(
-    result: Explanation, values: dict[str, float | None] | None = None, particulars: Sequence[str] = ()
+    result: Explanation,
+    values: dict[str, float | None] | None = None,
+    particulars: Sequence[str] = (),
+    proof: Proof | None = None,
 ) -> Track:
     title = ", ".join([result.method.name, f"for {result.explained_name}", *particulars])
-    return Track(title, result.importance, result.signed, values or {}, hertz=result.hertz)
+    faint = result.negligible
+    if proof and result.evidence is None:  # a user's explainer shows no scores to judge by
+        faint = proof.verdict == NO_EVIDENCE
+    return Track(title, result.importance, result.signed, values or {}, hertz=result.hertz, proof=proof, faint=faint)
 
 
 def recording_scene(
@@ -122,7 +150,7 @@ def recording_scene(
     """A track for each explanation of one recording."""
     clip = max((each.result.clip for each in assessments), key=lambda clip: clip.segments)
     described = zip(assessments, particulars or [()] * len(assessments), strict=True)
-    tracks = [explanation_track(each.result, each.values, words) for each, words in described]
+    tracks = [explanation_track(each.result, each.values, words, each.proof) for each, words in described]
     return Scene(recording.name, clip.edges, tracks, clip, recording.events or [], assessments[0].truth or [])
 
 
@@ -134,7 +162,7 @@ def views_scene(shown: Sequence[Assessed]) -> Scene:
 
 def listened_scene(scene: Scene, shown: Assessed, listening: Listening) -> Scene:
     """With the hidden stretches, and the sound that the user has chosen."""
-    return replace(scene, hidden=listening.hidden, sound=listening.audio(shown.queries, shown.assessment.result))
+    return replace(scene, hidden=listening.hidden, sound=listening.audio(shown.queries, shown.assessment))
 
 
 def listening_caption(shown: Assessed, listening: Listening) -> str:
@@ -142,10 +170,12 @@ def listening_caption(shown: Assessed, listening: Listening) -> str:
     result, sentences = shown.assessment.result, []
     if listening.hidden:
         sentences.append(
-            what_if_sentence(result, what_if_probabilities(shown.queries, shown.view.mask, listening.hidden))
+            what_if_sentence(result, what_if_probabilities(shown.queries, result.method.mask, listening.hidden))
         )
     if listening.sound in ("top", "rest"):
         sentences.append(f"You hear {'only' if listening.sound == 'top' else 'all but'} the top {listening.percent} %.")
+    if listening.sound in ("proof", "no-proof"):
+        sentences.append(f"You hear {'only' if listening.sound == 'proof' else 'all but'} the proof.")
     return " ".join(sentences)
 
 

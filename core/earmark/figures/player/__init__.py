@@ -69,7 +69,10 @@ def _track_data(scene: Scene, track: Track) -> dict[str, Any]:
         "summary": track.summary(),
         "key": list(track.key.items()),
         "importance": _rounded(track.curve),
-        "band": track.trust and list(map(_rounded, track.trust.band_over_time)),
+        "band": track.band and list(map(_rounded, track.band.band_over_time)),
+        "strength": track.strength,
+        "claim": track.proof.sentence if track.proof else "",
+        "outline": [_rounded(np.array(line), 10) for line in scene.outline(track)],
     }
     if track.hertz is None:
         return data

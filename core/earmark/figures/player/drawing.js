@@ -45,7 +45,7 @@ function placeBox(node, axis, { start, end, heights }) {
 function drawTints(track, axis) {
   const rows = track.tiles ?? [track.importance], heights = track.heights ?? [0, 1];
   const peak = Math.max(...rows.map((row) => Math.max(...row.map(Math.abs)))) || 1;
-  const strongest = track.tiles ? 0.85 : 0.62; // a tile is small, and covers little of the sound
+  const strongest = track.strength * (track.tiles ? 0.85 : 0.62); // a tile is small, and covers little of the sound
   return rows.flatMap((values, row) => values.flatMap((value, i) => {
     const opacity = strongest * (Math.abs(value) / peak) ** (track.tiles ? 0.7 : 1);
     return track.tiles && opacity < 0.02 && i + row ? [] : shape("rect", {
@@ -54,6 +54,13 @@ function drawTints(track, axis) {
       fill: tint(track, value), "fill-opacity": opacity, "shape-rendering": "crispEdges",
     });
   }));
+}
+
+// Twice, so that it stands out from the spectrogram's ink as well as from the page.
+function drawOutline(track, axis) {
+  const point = (time, height) => `${1000 * axis.share(time)},${100 * (1 - height)}`;
+  const d = track.outline.map((line) => `M${point(line[0], line[1])}L${point(line[2], line[3])}`).join("");
+  return d ? ["proof-edge", "proof"].map((kind) => shape("path", { d, class: kind })) : [];
 }
 
 function drawPitchCurve(track) {
@@ -80,7 +87,8 @@ function drawOverlay(track, axis, data) {
     return tick;
   });
   const side = track.tiles ? [drawPitchCurve(track)] : [];
-  const overlay = element("div", "overlay", ink, stretched(drawTints(track, axis)), ...boxes, ...pitches, ...side);
+  const drawing = stretched([...drawTints(track, axis), ...drawOutline(track, axis)]);
+  const overlay = element("div", "overlay", ink, drawing, ...boxes, ...pitches, ...side);
   return Object.assign(overlay, { tiled: Boolean(track.tiles) });
 }
 
@@ -108,7 +116,10 @@ function drawCurve(track, axis) {
 function drawTrack(track, axis, data) {
   const heading = element("div", "heading", element("strong", "", track.title), element("span", "", track.summary));
   const curve = track.importance.length ? [drawCurve(track, axis)] : [];
-  return element("div", "track", heading, drawOverlay(track, axis, data), ...curve);
+  const claim = track.claim ? [element("div", "claim", track.claim)] : [];
+  const drawn = element("div", "track", heading, ...claim, drawOverlay(track, axis, data), ...curve);
+  drawn.style.setProperty("--strength", track.strength);
+  return drawn;
 }
 
 function drawEvents(events, axis) {
@@ -158,10 +169,12 @@ function drawLegend(data) {
   for (const track of data.tracks) {
     for (const [meaning, colour] of track.key) entries.set(meaning, colour);
     if (track.band) entries.set("90 % band", "var(--band)");
+    if (track.outline.length) entries.set("the proof", "");
+    if (track.strength < 1) entries.set("faint: a negligible effect", "var(--faint)");
   }
   if (data.events.some((event) => event.marked)) entries.set("ground truth", "var(--truth)");
   return element("div", "legend", ...[...entries].map(([label, colour]) => {
-    const swatch = element("i", "");
+    const swatch = element("i", colour ? "" : "outlined");
     swatch.style.background = colour;
     return element("span", "", swatch, label);
   }));
