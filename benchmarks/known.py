@@ -13,9 +13,9 @@ from joblib import Parallel, delayed
 import earmark
 from benchmarks.tables import print_table
 from earmark.base.arrays import random_stream
+from earmark.explaining.default import built_in_explainer
 from earmark.explaining.own_explainer import as_explainer
 from earmark.explaining.queries import Queries
-from earmark.explaining.searching import built_in_explainer
 from earmark.methods.method import DEFAULT, ONSET_EFFECT, PAPER_SYSTEMS, PEER_METHODS, Method
 from earmark.reading.clip import Clip
 from earmark.tasks.known.cases import KINDS, Case, make_case, make_hard_case
@@ -45,7 +45,7 @@ def rows_of(case: Case, methods: list[Method], own: list[str]) -> list[dict[str,
     for explainer in [*map(built_in_explainer, methods), *map(as_explainer, own)]:
         result, cost = explainer.run_with_cost(queries, 0)
         scores = known_scores(case, result) | {"whole": known_scores(case, result.over_whole_sounds()).get("auc")}
-        rows.append({"method": result.method.name, "kind": case.kind, **vars(cost), **scores})
+        rows.append({"method": explainer.method.name, "kind": case.kind, **vars(cost), **scores})
     return rows
 
 

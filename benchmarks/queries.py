@@ -11,15 +11,15 @@ from matplotlib.figure import Figure
 import earmark
 from benchmarks import peers
 from benchmarks.tables import print_table
+from earmark.explaining.default import built_in_explainer
 from earmark.explaining.queries import Queries
-from earmark.explaining.searching import built_in_explainer
 from earmark.figures.colours import method_colours
 from earmark.figures.printing import printed
 from earmark.methods.method import DEFAULT, PAPER_SYSTEMS, Method
 from earmark.methods.whole_sounds import averaged_over
 
 BUDGETS, CLIPS = (30, 100, 300, 1000), 25
-METHODS = (DEFAULT, Method.of_peer("shap-partition"), *PAPER_SYSTEMS)
+METHODS = (DEFAULT, Method.built_in("shap-partition"), *PAPER_SYSTEMS)
 PICTURE = Path(__file__).parents[1] / "docs/images/queries.png"
 
 

@@ -1,6 +1,6 @@
 """How soon the peers reach the default's AUC with real models, in the processor's time.
 
-All results are averaged over whole sounds, since the default smooths its own.
+All results are averaged over whole sounds, so that no method gains by smoothing.
 """
 
 import os
@@ -16,9 +16,9 @@ import earmark
 from benchmarks import peers
 from benchmarks.fetched import as_if_fetched
 from benchmarks.tables import print_table
+from earmark.explaining.default import built_in_explainer
 from earmark.explaining.explanation import Explanation
 from earmark.explaining.queries import Queries
-from earmark.explaining.searching import built_in_explainer
 from earmark.methods.method import DEFAULT, Method
 
 BUDGETS, AUC_SLACK = (25, 50, 100, 300, 1000), 0.01
@@ -33,7 +33,7 @@ PEERS = {
 def _by_peer(peer: str, budget: int | None, queries: Queries, target: int) -> Explanation:
     """The peers are lent Earmark's model and masker."""
     if peer in ("shap-partition", "plain-occlusion"):
-        return built_in_explainer(Method.of_peer(peer, samples=budget)).run(queries, target)
+        return built_in_explainer(Method.built_in(peer, samples=budget)).run(queries, target)
     shape = queries.clip.shape
     values = peers.on_patterns(peer, lambda kept: queries.scores(DEFAULT.mask, kept, target), shape, budget or 0)
     return Explanation.of(queries, replace(DEFAULT, explainer=peer), target, values)

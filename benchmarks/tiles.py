@@ -5,7 +5,7 @@ python -m benchmarks.tiles [known birds fillers two-birds tightening]
 
 import sys
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -19,8 +19,8 @@ from benchmarks.known import SPLITS
 from benchmarks.real_models import birdnet, birds_task
 from benchmarks.tables import print_table
 from earmark.base.arrays import Floats, correlation, random_stream
+from earmark.explaining.default import built_in_explainer
 from earmark.explaining.queries import Queries
-from earmark.explaining.searching import built_in_explainer
 from earmark.methods.method import DEFAULT, PEER_METHODS
 from earmark.reading.clip import Clip
 from earmark.reading.events import Event, labelled
@@ -28,24 +28,24 @@ from earmark.reading.tiling import Tiling
 from earmark.tasks.voices import VOICES, chorus
 from training.splits import recordings
 
-PEERS, PEERS_FACTOR = ("shap", "Captum KernelShap", "Captum Occlusion"), 5
+PEERS, PEERS_SAMPLES = ("shap", "Captum KernelShap", "Captum Occlusion"), 3000
 TILES, TOP_SHARE = "time-frequency", 0.05
 TWO_BIRDS = {"Wood Thrush": (1500, 3000), "American Redstart": (6000, 9000)}
 
 
 def contest(
-    queries: Queries, target: int, boxes: list[Event], least: int, *, by_size: bool
+    queries: Queries, target: int, boxes: list[Event], peer_names: Sequence[str], *, by_size: bool
 ) -> Iterator[dict[str, object]]:
-    """All have the same tiles and filler. The sampling peers get five times the default's queries, or `least`."""
+    """All have the same tiles and filler."""
     result, cost = built_in_explainer(DEFAULT).run_with_cost(queries, target)
     maps: dict[str, tuple[Floats, int]] = {"Default": (result.importance, cost.queries)}
     for method in PEER_METHODS:
         other, other_cost = built_in_explainer(method).run_with_cost(queries, target)
         maps[method.name] = other.importance, other_cost.queries
-    for peer in PEERS:
-        before, samples = queries.asked, max(PEERS_FACTOR * cost.queries, least)
+    for peer in peer_names:
+        before = queries.asked
         found = peers.on_patterns(
-            peer, lambda kept: queries.scores(DEFAULT.mask, kept, target), result.clip.shape, samples
+            peer, lambda kept: queries.scores(DEFAULT.mask, kept, target), result.clip.shape, PEERS_SAMPLES
         )
         maps[peer] = found, queries.asked - before
     maps["Energy (control)"] = queries.layout.loudness**2, 0
@@ -75,7 +75,7 @@ def known() -> None:
         sounds += [np.asarray(earmark.load_audio(files[index])) for index in rng.choice(len(files), 2, replace=False)]
     for case in box_cases(sounds, "report"):
         queries = Queries(model := case.model(), Clip.heard_by(model, case.audio, tiling=Tiling()))
-        rows += [row | {"kind": case.kind} for row in contest(queries, 0, case.boxes, 3000, by_size=True)]
+        rows += [row | {"kind": case.kind} for row in contest(queries, 0, case.boxes, PEERS, by_size=True)]
     print_means("Models that listen to known boxes", rows)
     print_means("The default, by what the model wants", [row for row in rows if row["method"] == "Default"], "kind")
 
@@ -86,7 +86,8 @@ def birds() -> None:
         model = task.model.load()
         for recording in map(task.recording, task.clips):
             queries = Queries(model, recording.clip(model))
-            rows += contest(queries, recording.class_to_explain(queries), recording.truth("") or [], 0, by_size=False)
+            target, boxes = recording.class_to_explain(queries), recording.truth("") or []
+            rows += contest(queries, target, boxes, PEERS[-1:], by_size=False)  # the others are slow, and far behind
     print_means("BirdNET, against the nine drawn boxes", rows)
 
 

@@ -8,7 +8,7 @@ import earmark
 from benchmarks.tables import print_table
 from earmark.methods.surrogates import fit_surrogate
 
-SEEDS = 20
+SEEDS, TOP = 20, 0.1  # the second is a share of the peak
 CASES = [
     ("drums", "search", None, 20),
     ("cough", "search", None, 10),
@@ -21,7 +21,7 @@ CASES += [("drums", "rf", 500, 4), ("drums", "tree-shap", 500, 4)]
 
 def check(name: str, surrogate: str, samples: int | None, clips: int) -> list[object]:
     task, rng = earmark.load_task(name), np.random.default_rng(0)
-    model, covered, chance = task.model.load(), [], []
+    model, covered, covered_at_top, chance = task.model.load(), [], [], []
     for recording in map(task.recording, task.clips[:clips]):
         audio, target = recording.clip(model).audio, recording.true_class
         results = [
@@ -30,8 +30,10 @@ def check(name: str, surrogate: str, samples: int | None, clips: int) -> list[ob
         ]
         for index, result in enumerate(results):
             others = np.mean([other.importance for other in results[:index] + results[index + 1 :]], axis=0)
-            covered.append(np.mean((result.trust.low <= others) & (others <= result.trust.high)))
-            if result.method.searches:  # its queries depend on the scores, so these cannot be shuffled afterwards
+            holds = (result.trust.low <= others) & (others <= result.trust.high)
+            covered.append(holds.mean())
+            covered_at_top.append(holds[np.abs(others) >= TOP * np.abs(others).max()].mean())
+            if result.method.is_default:  # its queries depend on the scores, so these cannot be shuffled afterwards
                 continue
             assert result.evidence
             shuffled = fit_surrogate(
@@ -46,10 +48,11 @@ def check(name: str, surrogate: str, samples: int | None, clips: int) -> list[ob
         samples or "usual",
         clips,
         f"{np.mean(covered):.0%}",
+        f"{np.mean(covered_at_top):.0%}",
         shuffled_auc,
     ]
 
 
 if __name__ == "__main__":
-    header = ["task", "method", "samples", "clips", "band covers", "AUC, scores shuffled"]
+    header = ["task", "method", "samples", "clips", "band covers", "above a tenth of the peak", "AUC, scores shuffled"]
     print_table(f"Over {SEEDS} seeds", header, (check(*case) for case in CASES))
