@@ -65,7 +65,7 @@ def show_explanation(choice: Choice, assessment: Assessment, final: bool) -> Non
         export_overlay([shown], OverlayRequest(choice.view, band=result.has_trust, listening=listening))
     with st.container():
         control_scores = computing.controls(choice, assessment) if is_free else None
-        steadiness = computing.steadiness(choice, result) if is_free and result.has_trust else None
+        steadiness = computing.steadiness(choice, result) if is_free and result.method.is_default else None
     show_scores(assessment, control_scores, steadiness)
     for note in [*assessment.notes, *([band] if isinstance(band, str) else [])]:
         alert(note, "info")

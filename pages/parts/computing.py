@@ -178,10 +178,7 @@ def steadiness(choice: Choice, result: Explanation) -> float | None:
     """None where it is undefined, or still being measured."""
 
     def work(job: jobs.Job) -> list[float | None]:  # a job whose value is None counts as unfinished
-        try:
-            return [result.measure_steadiness(job.watch)]
-        except UndefinedMetric:
-            return [None]
+        return [result.measure_steadiness(job.watch)]
 
     found, _ = jobs.ask(("steadiness", choice.key), work, "Repeating it, one segment later", patience=0.2)
     return found[0] if found else None

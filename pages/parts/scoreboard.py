@@ -53,7 +53,7 @@ def show_scores(assessment: Assessment, controls: dict[str, Control] | None, ste
             for name, (title, help) in SHARE_CONTROLS.items():
                 value = controls[name].values.get(SHARE) if controls else None
                 st.metric(title, format_metric(SHARE, value), help=help)
-    if assessment.result.has_trust:
+    if assessment.result.method.is_default:  # a repeat would double the thousands of queries of the others
         with (st if SHARE in assessment.values else beside).container(border=True, horizontal=True):
             _show_steadiness(steadiness)
     with st.container(border=True):

@@ -65,14 +65,14 @@ def test_it_shows_what_the_library_computes(app, visit, drums):
     expect(page.locator(".tip")).to_have_text(re.compile(rf"0\.9\d s · importance {result.importance[9]:.3g}0* · kick"))
 
 
-def test_another_surrogate_asks_only_for_its_faithfulness(visit, tmp_path):
+def test_another_surrogate_asks_only_for_its_faithfulness_and_proof(visit, tmp_path):
     task, asked = logging_task(tmp_path)
     with serving(tmp_path, "--task", task) as server:
         page = visit(server.url("explore?surrogate=lr"))
         before = len(asked())
         press(page, "rf")
         expect(page.locator(".heading")).to_contain_text("RF-noise")
-    assert before > 1000 and len(asked()) - before <= 2 * 20  # two curves over 20 segments; the controls are shared
+    assert before > 1000 and len(asked()) - before <= 2 * 20 + 30  # two curves over 20 segments, and the proof
 
 
 def test_further_settings_and_all_six(app, visit):
@@ -267,4 +267,4 @@ def test_a_slow_model_draws_early_stops_and_loses_no_queries(visit, browser, tmp
         go(page, "Grid")
         go(page, "Explore")
         expect(metric(page, "AUC")).to_have_text("1.000")
-    assert len(asked()) == len(set(asked())) > 30
+    assert len(asked()) - len(set(asked())) <= 3 and len(asked()) > 30  # shifted copies have the same silences

@@ -19,7 +19,7 @@ def test_an_explainer_is_a_method_on_every_page(visit, tmp_path):
         expect(page.locator(".alert.error")).to_contain_text("The explainer 'picky' raised ValueError")
         press(page, "mine")
         expect(page.locator(".heading")).to_have_text("mine, for “loud”")
-        expect(page.locator(".headline")).to_contain_text("purple marks")
+        expect(page.get_by_text("Purple marks")).to_be_visible()
         expect(page.locator(".beside-ff").nth(3)).to_contain_text("says “quiet”")
         expect(metric(page, "Steadiness")).to_have_count(0)
         expect(metric(page, "Random control")).to_contain_text("0.50 ± 0.17")

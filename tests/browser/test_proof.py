@@ -1,7 +1,6 @@
 import base64
 import io
 
-import av
 import numpy as np
 import pandas as pd
 from playwright.sync_api import expect
@@ -16,9 +15,8 @@ from tests.helpers import DRUM_CLIP, write_model, write_task
 def heard(page):
     """Which segments of the player's sound are not silent."""
     encoded = page.locator(".player").first.evaluate("node => node.parentNode.earmarkPlayer.sound.encoded")
-    with av.open(io.BytesIO(base64.b64decode(encoded))) as file:
-        samples = np.concatenate([frame.to_ndarray().ravel() for frame in file.decode(audio=0)])
-    return np.add.reduceat(np.abs(samples.astype(float)), np.arange(0, len(samples), 1600)) > 0
+    samples = np.asarray(earmark.load_audio(io.BytesIO(base64.b64decode(encoded))))
+    return np.add.reduceat(np.abs(samples), np.arange(0, len(samples), 1600)) > 0
 
 
 def test_the_proof_leads_is_outlined_and_can_be_heard(visit, app, drums, tmp_path):

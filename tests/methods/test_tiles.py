@@ -128,7 +128,7 @@ def test_only_frequency_tells_the_voices_apart(voices, options):
 def test_a_hum_and_a_steady_noise_are_found_though_they_are_the_background():
     def band(low, high):
         return earmark.Model(
-            lambda batch: np.log(np.linalg.norm(np.fft.rfft(batch)[:, 2 * low : 2 * high], axis=1) + 30) - 5,
+            lambda batch: np.log(np.linalg.norm(np.fft.rfft(batch)[:, 2 * low : 2 * high], axis=1) + 20) - 5,
             RATE,
             "log-odds",
         )

@@ -72,7 +72,7 @@ class DefaultExplainer(BaseExplainer):
         budget = samples - MOST_IN_VAIN if may_choose else samples
         game = Game(ask, clip.row_count, clip.segments, queries.unmasked_score(target), budget)
         halving = Halving(game, clip, queries.layout.sounds, random_stream(queries.seed, "cuts"))
-        if may_choose:
+        if may_choose and clip.hertz is None:
             game(list(lone_segments(clip)))  # so that they count
         if on_draft:
             watch = with_drafts(watch, draft)

@@ -50,14 +50,9 @@ class BaseExplainer(ABC):
         return result, Cost(count, own_seconds + count * queries.seconds_asking / max(queries.asked, 1))
 
     def repeating(self, queries: Queries, target: Target) -> Callable[[Watcher | None], Explanation]:
-        """What runs it again on the delayed clip. That keeps the model alive, but not the queries' answers."""
-        model, clip, seed, batches = queries.model, queries.clip, queries.seed, queries.batch_options
-
-        def repeat(watch: Watcher | None) -> Explanation:
-            later, other_seed = delayed(clip, seed)
-            return self.run(Queries(model, later, seed=other_seed, **batches), target, watch)
-
-        return repeat
+        """What runs it again on the delayed clip. That keeps the model alive, but not this clip's answers."""
+        copies, clip, seed = queries.copies, queries.clip, queries.seed
+        return lambda watch: self.run(copies.queries(*delayed(clip, seed)), target, watch)
 
 
 class SurrogateExplainer(BaseExplainer):

@@ -1,7 +1,5 @@
 """Choosing a mask that really hides a clip's evidence from its model."""
 
-from itertools import chain
-
 import numpy as np
 
 from earmark.base.arrays import Flags, sigmoid
@@ -19,7 +17,7 @@ FILLERS = {"background": "the clip's own background", "zeros": "silence", "noise
 
 
 def mask_that_hides(queries: Queries, target: Target) -> str:
-    """The first under which some lone segment has lost the class; or else scores clearly lower; or else the usual.
+    """The first under which some lone segment (over tiles, the empty clip) has lost the class; or else the usual.
 
     Silence fails where quiet is the evidence. It misleads a model that turns up whatever is left, which shows when
     any lone segment scores clearly above silence. The tiles' background fails where it is the evidence itself.
@@ -31,19 +29,16 @@ def mask_that_hides(queries: Queries, target: Target) -> str:
     def lowest(mask: str, patterns: Flags) -> float:
         return float(np.fmin.reduce(queries.scores_or_nan(mask, patterns, target)))
 
-    over_time = queries.clip.hertz is None
-    lone, masks = lone_segments(queries.clip), [DEFAULT.mask, "background" if over_time else "zeros", "noise"]
-    preferred = masks
-    if over_time:
-        silence = np.fmax(lowest(DEFAULT.mask, np.zeros_like(lone[:1])), floor_for(unmasked))
-        if lowest(DEFAULT.mask, lone) > silence + CLEARLY:
-            preferred = [masks[1], masks[0], masks[2]]
-    losing = (mask for mask in preferred if sigmoid(lowest(mask, lone)) <= NEEDED * sigmoid(unmasked))
-    lowering = (mask for mask in masks if lowest(mask, lone) < unmasked - CLEARLY)
-    return next(chain(losing, lowering), DEFAULT.mask)
+    empty = np.zeros((1, queries.clip.features), bool)
+    probes, masks = empty, [DEFAULT.mask, "zeros", "noise"]
+    if queries.clip.hertz is None:
+        probes, silence = lone_segments(queries.clip), np.fmax(lowest(DEFAULT.mask, empty), floor_for(unmasked))
+        misleads = lowest(DEFAULT.mask, probes) > silence + CLEARLY
+        masks[:2] = ["background", DEFAULT.mask] if misleads else [DEFAULT.mask, "background"]
+    return next((mask for mask in masks if sigmoid(lowest(mask, probes)) <= NEEDED * sigmoid(unmasked)), DEFAULT.mask)
 
 
 def lone_segments(clip: Clip) -> Flags:
     """Patterns that each keep one segment, from places spread over the clip."""
     places = np.arange(1, PROBES + 1) * clip.segments // (PROBES + 1)
-    return np.tile(np.arange(clip.segments) == places[:, None], clip.row_count)
+    return np.arange(clip.segments) == places[:, None]

@@ -177,7 +177,7 @@ class ProofSearch:
         later = np.pad(clip.audio, (round(delay * clip.sample_rate), 0), "reflect")[: len(clip.audio)]
         copy = replace(clip, audio=later * np.float32(10 ** (COPY_DECIBELS / 20)))
         seed = int(random_stream(queries.seed, "copy", delay).integers(limits.SEED))
-        return Queries(queries.model, copy, seed=seed, **queries.batch_options)
+        return queries.copies.queries(copy, seed)
 
     def _scores(self, queries: Queries, part: Flags) -> Floats:
         return queries.scores_or_nan(self._mask, part.reshape(1, -1), self._result.explained)

@@ -68,7 +68,7 @@ class Queries:
         self.device = model.accelerator  # where the masked copies are made; None for NumPy
         self.batch_size = batch_size or usual_batch_size(clip, on_accelerator=self.device is not None)
         self._batch_seconds = batch_seconds
-        self.batch_options: dict[str, Any] = {"batch_size": batch_size, "batch_seconds": batch_seconds}
+        self.copies = Copies(model, batch_size, batch_seconds)
         self._next_size = 1 if batch_seconds else self.batch_size
         self.asked, self.seconds_asking = 0, 0.0  # about masked copies
         self._maskers: dict[tuple[str, Any], Any] = {}
@@ -103,7 +103,7 @@ class Queries:
         """Roughly the memory held, for caches."""
         maskers = sum(masker.nbytes for masker in list(self._maskers.values()))
         windows = self.listener.window_scores.nbytes if self.listener.window_scores else 0
-        return self.clip.audio.nbytes + maskers + windows + self.answers.nbytes
+        return self.clip.audio.nbytes + maskers + windows + self.answers.nbytes + self.copies.nbytes
 
     def masked_audio(self, mask: str, patterns: Flags, device: Any = None) -> Waveform:
         if (mask, device) not in self._maskers:
@@ -166,6 +166,25 @@ class Queries:
         self.asked += len(patterns)
         self.seconds_asking += seconds
         return scores
+
+
+class Copies:
+    """Queries about shifted copies of a clip. It keeps their answers, so that work which was stopped loses none."""
+
+    def __init__(self, model: Model, batch_size: int | None, batch_seconds: float | None) -> None:
+        self._model, self._batch_size, self._batch_seconds = model, batch_size, batch_seconds
+        self._known: dict[tuple[str, int], tuple[Answers, Floats]] = {}
+
+    @property
+    def nbytes(self) -> int:
+        return sum(answers.nbytes for answers, _ in list(self._known.values()))
+
+    def queries(self, clip: Clip, seed: int) -> Queries:
+        queries = Queries(self._model, clip, seed=seed, batch_size=self._batch_size, batch_seconds=self._batch_seconds)
+        if (clip.digest, seed) not in self._known:
+            self._known[clip.digest, seed] = queries.answers, queries.unmasked
+        queries.answers, queries.unmasked = self._known[clip.digest, seed]
+        return queries
 
 
 def pattern_keys(mask: str, patterns: Flags) -> list[bytes]:

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from earmark.explaining.one_clip import explain
-from earmark.explaining.proof import CONFIRMED, ProofSearch
+from earmark.explaining.proof import ProofSearch
 from earmark.models.model import Model
 from earmark.reading.audio import read_excerpt
 from earmark.reading.events import Event
@@ -18,7 +18,7 @@ from earmark.scanning.found import Scan
 def tighten(found: Scan, detections: Sequence[Event] | None = None, *, over: str = TIME) -> Iterator[Event]:
     """Explain each detection, and narrow it to the box around its proof: the part that is enough and needed.
 
-    A detection keeps its window unless that proof is confirmed. See `prove`.
+    A detection keeps its window where no such part is found. The part need not be confirmed; see `prove`.
 
     Parameters
     ----------
@@ -59,7 +59,7 @@ def _boxed(model: Model, audio: np.ndarray, event: Event, over: str) -> Event:
     """A detection may be under 50 %, and its box is still what carries it."""
     result = explain(model, audio, target=event.label, over=over)
     proof = ProofSearch(result.queries_for(model, audio), result).what_carries()
-    if proof.verdict != CONFIRMED:
+    if not proof.kept.any():
         return event
     rows, segments = np.nonzero(np.atleast_2d(proof.kept))
     start, end = result.clip.edges[[segments.min(), segments.max() + 1]].round(6).tolist()

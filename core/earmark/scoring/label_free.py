@@ -81,5 +81,4 @@ def sign_test(queries: Queries, result: Explanation) -> bool | None:
 
 def delayed_queries(queries: Queries) -> Queries:
     """For the repeat that steadiness is measured by."""
-    clip, seed = delayed(queries.clip, queries.seed)
-    return Queries(queries.model, clip, seed=seed)
+    return queries.copies.queries(*delayed(queries.clip, queries.seed))
