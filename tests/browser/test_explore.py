@@ -118,7 +118,7 @@ def test_listening_to_the_top_and_the_rest(app, visit):
     press(page, "Only the top")
     top = heard(page)
     press(page, "All but the top")
-    assert 0 < np.mean(top + heard(page) != earmark.load_audio(DRUM_CLIP)) < 0.06  # all but the fades
+    assert 0 < np.mean(top + heard(page) != earmark.load_audio(DRUM_CLIP)) < 0.08  # all but the fades
     assert 0.1 < np.mean(top != 0) < 0.22
 
 

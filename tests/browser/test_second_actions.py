@@ -135,9 +135,10 @@ def test_a_click_while_work_runs_holds_in_a_browser_that_lags(visit, tmp_path):
 def test_each_surrogate_brings_its_own_sampling(app, visit):
     page = visit(app.url("explore?task=drums"))
     before = page.locator(".heading").inner_text(), metric(page, "AUC").inner_text()
-    surrogate = re.search(r"surrogate=([\w-]+)", page.url)[1]
-    press(page, "rf")
-    press(page, surrogate)
+    for surrogate, sampling in (("rf", "pooled"), ("effect", "onsets")):
+        press(page, surrogate)
+        assert f"sampling={sampling}" in page.url and "explainer" not in page.url
+    press(page, "Default")
     assert (page.locator(".heading").inner_text(), metric(page, "AUC").inner_text()) == before
 
 

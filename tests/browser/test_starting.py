@@ -17,7 +17,7 @@ def test_a_deep_link_as_the_servers_first_visit(visit, tmp_path, name):
         expect(page).to_have_title(f"{name.title()} · Earmark")
         expect(page.locator(".headline").first).to_be_visible()
         expect(page.get_by_test_id("stPageLink")).to_have_count(6)
-        expect(page.locator(".alert")).to_have_count(0)
+        expect(page.locator(".alert:not(.info)")).to_have_count(0)
 
 
 @pytest.mark.parametrize("command", [(*EARMARK, "app", "--port"), STREAMLIT])

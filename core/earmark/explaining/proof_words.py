@@ -19,7 +19,7 @@ QUIET_SHARE = 0.25  # of the clip's level
 def carries(result: Explanation, part: Flags, whole: float, alone: float, without: float, *, is_given: bool) -> str:
     clip, figures = result.clip, f"alone, {_percent(alone)}; without it, {_percent(without)}."
     if part.all():
-        return f"The evidence is spread: it takes all {clip.seconds:.3g} s, and no part of the clip will do."
+        return f"The evidence is spread: nothing less than all {clip.seconds:.3g} s was found to be enough and needed."
     if part.mean() >= SPREAD_SHARE:
         return f"The evidence is spread over {_place(clip, part)} of the clip's {clip.seconds:.3g} s: {figures}"
     what = "it" if result.rather_than is None else result.explained_name
@@ -42,7 +42,7 @@ def not_heard(result: Explanation, whole: float) -> str:
 def as_when_empty(result: Explanation, whole: float, empty: float) -> str:
     return (
         f"an empty clip gets {_percent(empty)} for {result.explained_name}, and this one {_percent(whole)}, "
-        "so no part of it is needed."
+        "so hiding its sound proves nothing."
     )
 
 
