@@ -44,7 +44,7 @@ class Method:
         samples: int | None = None,
     ) -> Method:
         """Fill in what was left out: from the method whose parts are named, and otherwise from the paper's best."""
-        if surrogate in (None, SEARCH) and sampling in (None, ADAPTIVE):
+        if names_the_default(sampling, surrogate):
             return cls.built_in(HALVING, mask, samples)
         is_onset_effect = surrogate in (None, ONSET_EFFECT.surrogate) and sampling in (None, ONSET_EFFECT.sampling)
         base = ONSET_EFFECT if is_onset_effect else PAPER_BEST
@@ -156,6 +156,10 @@ class Method:
                 f"A clip of {clip.features} {clip.feature_name}s takes at most {most} samples, not {samples}."
             )
         return samples
+
+
+def names_the_default(sampling: str | None, surrogate: str | None) -> bool:
+    return sampling in (None, ADAPTIVE) and surrogate in (None, SEARCH)
 
 
 def check_mask(mask: str) -> None:

@@ -6,7 +6,7 @@ from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from earmark.base import limits
 from earmark.explaining.own_explainer import USUAL_MASK, is_built_in
-from earmark.methods.method import ADAPTIVE, DEFAULT, PAPER_BEST, SEARCH, Method
+from earmark.methods.method import DEFAULT, PAPER_BEST, Method, names_the_default
 from earmark.methods.samplings import PAPER_SAMPLES, parse_cell
 from earmark.reading.tiling import TIME
 
@@ -39,7 +39,7 @@ class View(BaseModel):
         """So that two views of the same explanation are equal."""
         if not isinstance(values, dict):
             return values
-        if not values.get("explainer") and _asks_for_the_default(values):
+        if not values.get("explainer") and names_the_default(values.get("sampling"), values.get("surrogate")):
             values = values | {"explainer": DEFAULT.explainer}
         if is_built_in(values.get("explainer", "")):
             values = values | {"sampling": None, "surrogate": None}
@@ -80,7 +80,3 @@ class View(BaseModel):
         if excerpt and (self.start is not None or self.end is not None):
             words.append(f"{self.start or 0:g} s to " + ("the end" if self.end is None else f"{self.end:g} s"))
         return words
-
-
-def _asks_for_the_default(values: dict[str, Any]) -> bool:
-    return values.get("sampling") in (None, ADAPTIVE) and values.get("surrogate") in (None, SEARCH)
