@@ -15,7 +15,7 @@ from earmark.explaining.queries import Queries, Target, Watcher
 from earmark.explaining.trust import band_of_mean
 from earmark.methods.evidence import Evidence
 from earmark.methods.game import Game
-from earmark.methods.halving import Halving
+from earmark.methods.halving import Halving, mean_importance
 from earmark.methods.method import DEFAULT, Method
 
 FEWEST_TO_CHOOSE_A_MASK = 32
@@ -51,16 +51,16 @@ class DefaultExplainer(BaseExplainer):
 
         def explanation(samples: int) -> Explanation:
             patterns, scores = np.array(game.patterns), np.array(game.scores)
-            scored = ~np.isnan(scores)
+            scored, maps = ~np.isnan(scores), halving.maps()
             evidence = Evidence(patterns[scored], scores[scored], game.unmasked, queries.seed)
             return Explanation.of(
                 queries,
                 replace(self.method, mask=mask, samples=samples),
                 target,
-                np.zeros(clip.shape) if evidence.is_deaf else halving.importance(),
+                np.zeros(clip.shape) if evidence.is_deaf else mean_importance(maps),
                 evidence=evidence,
                 remarks=() if mask == self.method.mask else (OTHER_MASK.format(FILLERS[mask]),),
-                own_band=partial(band_of_mean, halving.maps()),
+                own_band=partial(band_of_mean, maps),
                 repeat=self.repeating(queries, target),
             )
 

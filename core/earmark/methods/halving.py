@@ -59,7 +59,7 @@ class Piece:
 
 
 class Halving:
-    """One run. Its `importance` can be read at any time, as a draft."""
+    """One run. Its `maps` can be read at any time, as a draft."""
 
     def __init__(self, game: Game, clip: Clip, sounds: list[range], rng: np.random.Generator) -> None:
         self._game, self._sounds, self._cutter = game, sounds, Cutter(clip, rng)
@@ -85,12 +85,6 @@ class Halving:
         """(trees, *shape): the importance by each tree."""
         maps = [np.where(self._against < 0, self._against, self._spread(tree)) for tree in self._trees]
         return np.reshape(maps, (-1, *self._shape))
-
-    def importance(self) -> Floats:
-        """The trees' mean."""
-        maps = self.maps()
-        mean, opposes = maps.mean(axis=0), (maps < 0).mean(axis=0) >= AGREEING_TREES
-        return without_rounding_noise(np.where(opposes, mean, mean.clip(min=0)))
 
     def _hide_what_opposes(self, gain: float) -> float:
         """Find the sounds that cost the class more than the whole clip gains it. Returns the score to be shared."""
@@ -160,6 +154,12 @@ class Halving:
             heard = self._heard[piece.box.place]
             values[piece.box.place] += piece.value * heard / max(int(heard.sum()), 1)
         return values
+
+
+def mean_importance(maps: Floats) -> Floats:
+    """From the trees' maps."""
+    mean, opposes = maps.mean(axis=0), (maps < 0).mean(axis=0) >= AGREEING_TREES
+    return without_rounding_noise(np.where(opposes, mean, mean.clip(min=0)))
 
 
 def _is_clear_of(pieces: list[Piece], span: range) -> bool:
